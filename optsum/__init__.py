@@ -1,0 +1,3 @@
+"""The proven optimum beside the greedy answer, for budgeted subset selection."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""Procedures with no objective of their own, one module each."""

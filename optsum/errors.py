@@ -1,0 +1,24 @@
+"""The failures that users see as a message rather than a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad input or usage. The message names the place and, where it can, the fix."""
+
+
+class NotApplicable(InputError):
+    """An objective or solver does not apply to this instance; `compare` skips the row."""
+
+
+class SolverError(RuntimeError):
+    """A solver crashed or returned an answer that did not pass the checks."""
+
+
+def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a mistyped name, with the nearest known one."""
+    names = sorted(known)
+    near = get_close_matches(name.lower(), names, n=1)
+    hint = f"did you mean '{near[0]}'?" if near else f"choose from: {', '.join(names) or 'none'}"
+    return InputError(f"unknown {kind} '{name}'; {hint}")

@@ -1,0 +1,1 @@
+"""Set functions as mathematics: value, incremental gain, properties and linear model."""

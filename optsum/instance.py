@@ -1,0 +1,24 @@
+"""One input to choose from, as read: raw text or numbers, nothing derived."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Instance:
+    """Exactly one of `sentences`, `documents` and `numeric` holds the items.
+
+    An instance refers to no file, so it can travel to a worker on another machine.
+    """
+
+    id: str
+    origin: str = ""  # "file" or "file:line", for messages
+    sentences: tuple[str, ...] = ()  # already split; indices refer to this list as given
+    documents: tuple[str, ...] = ()  # still to be split
+    numeric: Mapping[str, Any] | None = None  # "objective" and its data, as in numeric JSON
+    references: tuple[str, ...] = ()  # a line break separates a reference's sentences
+    background: tuple[str, ...] = ()
+    costs: tuple[float, ...] | None = None
+    budget: float | None = None
+    extra: Mapping[str, Any] = field(default_factory=dict)  # the record's other fields

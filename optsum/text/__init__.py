@@ -1,0 +1,1 @@
+"""Sentences, tokens, n-grams and similarities."""

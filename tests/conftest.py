@@ -1,0 +1,23 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=30,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder that holds the public `data/` and `expected/`."""
+    if not os.environ.get("OPTSUM_DATA"):
+        pytest.skip("OPTSUM_DATA is not set")
+    return Path(os.environ["OPTSUM_DATA"])
