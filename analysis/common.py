@@ -1,0 +1,42 @@
+"""What every study and benchmark shares: the data folder, timing, tables and publishing."""
+
+import os
+import re
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def data(name: str, kind: str = "data") -> Path:
+    """A public data set, or with kind="expected" a file of known answers."""
+    if not os.environ.get("OPTSUM_DATA"):
+        raise SystemExit("Set OPTSUM_DATA to the folder that holds data/; see analysis/README.md.")
+    return Path(os.environ["OPTSUM_DATA"]) / kind / name
+
+
+def best_time(run: Callable[[], object], repeats: int = 3) -> float:
+    """The least wall time of a few runs, in seconds."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        run()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """A Markdown table."""
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+
+
+def publish(section: str, markdown: str, page: str = "performance.md") -> None:
+    """Print a result and put it between its two markers in a page of the docs."""
+    print(markdown)
+    path = ROOT / "docs" / page
+    text = path.read_text(encoding="utf-8") if path.exists() else ""
+    block = f"<!-- {section} -->\n{markdown.strip()}\n<!-- /{section} -->"
+    text, found = re.subn(rf"(?s)<!-- {section} -->.*?<!-- /{section} -->", lambda _: block, text)
+    path.write_text(text if found else f"{text}\n{block}\n", encoding="utf-8")
