@@ -1,0 +1,155 @@
+"""An instance's text as sentences, tokens and matrices, each worked out once and only when asked for."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from optsum.errors import InputError, NotApplicable
+from optsum.instance import Instance
+from optsum.text.languages import SEGMENTED, detect_language
+from optsum.text.ngrams import Ngram, count_ngrams, ngram_totals, number_ngrams
+from optsum.text.sentences import split_sentences
+from optsum.text.settings import TextSettings
+from optsum.text.tokens import length, tokenizer
+
+MAX_SIMILARITIES = 100_000_000  # 1.2 GB; any 10,000 sentences fit
+
+T = TypeVar("T")
+
+
+class Document:
+    """Results are shared between callers: copy one before changing it."""
+
+    def __init__(self, instance: Instance, settings: TextSettings | None = None) -> None:
+        self.instance, self.settings = instance, settings or TextSettings()
+        self._place = instance.origin or instance.id
+        self._results: dict[tuple, Any] = {}
+
+    def _once(self, key: tuple, compute: Callable[[], T]) -> T:
+        if key not in self._results:
+            self._results[key] = compute()
+        return self._results[key]
+
+    @cached_property
+    def language(self) -> str:
+        """The code of the named language, else "ja", "zh" or "en" by the script."""
+        texts = self.instance.sentences or self.instance.documents
+        return self.settings.language or detect_language(" ".join(texts))
+
+    @cached_property
+    def _sentences_by_source(self) -> list[list[str]]:
+        if self.instance.sentences:
+            groups = [list(self.instance.sentences)]
+        else:
+            # A short document of a Japanese cluster may have no kana to tell it by.
+            settings = self.settings
+            if self.language in SEGMENTED:
+                settings = replace(settings, language=self.language)
+            groups = [split_sentences(text, settings) for text in self.instance.documents]
+        if not any(sentence.strip() for group in groups for sentence in group):
+            raise InputError(f"{self._place}: there are no sentences; the text is empty")
+        return groups
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        """The instance's own list as given, or the sentences found in its documents."""
+        return [sentence for group in self._sentences_by_source for sentence in group]
+
+    @cached_property
+    def sources(self) -> np.ndarray:
+        """For each sentence, the index of its document; 0 throughout a given list."""
+        sizes = [len(group) for group in self._sentences_by_source]
+        return np.repeat(np.arange(len(sizes)), sizes)
+
+    def costs(self, unit: str) -> np.ndarray:
+        """Each sentence's length in words, sentences, chars or bytes."""
+        lengths = (length(sentence, unit, self.language) for sentence in self.sentences)
+        return self._once(("costs", unit), lambda: np.fromiter(lengths, np.float64))
+
+    def tokenize(self, text: str, stem: bool | None = None, drop_stopwords: bool = False) -> list[str]:
+        """The tokens of other text, such as a reference or a query, made as the sentences' are."""
+        return self._tokenizer(stem, drop_stopwords)(text)
+
+    def _tokenizer(self, stem: bool | None, drop_stopwords: bool) -> Callable[[str], list[str]]:
+        stem = self.settings.stem if stem is None else stem
+        return tokenizer(self.settings, self.language, stem, drop_stopwords)
+
+    def tokens(self, stem: bool | None = None, drop_stopwords: bool = False) -> list[list[str]]:
+        """Each sentence's tokens; `stem=None` follows the settings."""
+        key = ("tokens", self.settings.stem if stem is None else stem, drop_stopwords)
+        return self._once(key, lambda: list(map(self._tokenizer(stem, drop_stopwords), self.sentences)))
+
+    def counts(self, n: int = 1, drop_stopwords: bool = False) -> tuple[csr_array, list[Ngram]]:
+        """Counts, sentences x n-grams, and the n-gram of each column."""
+
+        def compute() -> tuple[csr_array, list[Ngram]]:
+            tokens = self.tokens(drop_stopwords=drop_stopwords)
+            columns = number_ngrams(tokens, n)
+            return count_ngrams(tokens, n, columns), list(columns)
+
+        return self._once(("counts", n, drop_stopwords), compute)
+
+    def reference_counts(self, n: int) -> tuple[csr_array, np.ndarray, np.ndarray]:
+        """Counts of the references' n-grams in each sentence and in each reference, and sentence totals.
+
+        A reference is one token sequence. As in ROUGE, only stop words named in the settings are dropped.
+        """
+        if not self.instance.references:
+            raise NotApplicable(f"{self._place}: there are no references")
+
+        def compute() -> tuple[csr_array, np.ndarray, np.ndarray]:
+            drop = self.settings.stopwords is not None
+            sentences = self.tokens(drop_stopwords=drop)
+            references = self._once(
+                ("references",), lambda: list(map(self._tokenizer(None, drop), self.instance.references))
+            )
+            columns = number_ngrams(references, n)
+            wanted = count_ngrams(references, n, columns).toarray()
+            return count_ngrams(sentences, n, columns), wanted, ngram_totals(sentences, n)
+
+        return self._once(("reference_counts", n), compute)
+
+    def concepts(self, n: int = 2) -> csr_array:
+        """Counts, sentences x n-grams that hold a content word.
+
+        Where there is no such n-gram, shorter ones stand in, and at last the stop words themselves.
+        """
+
+        def compute() -> csr_array:
+            counts, grams = self.counts(n)
+            content = {token for tokens in self.tokens(drop_stopwords=True) for token in tokens}
+            kept = [column for column, gram in enumerate(grams) if not content.isdisjoint(gram)]
+            if kept:
+                return counts[:, kept]
+            return self.concepts(min(n - 1, max(1, *map(len, self.tokens())))) if n > 1 else counts
+
+        return self._once(("concepts", n), compute)
+
+    @cached_property
+    def tfidf(self) -> csr_array:
+        """Unit-length tf-idf rows over content words, or over all words if there are none."""
+        counts = self.counts(1, drop_stopwords=any(self.tokens(drop_stopwords=True)))[0]
+        size = counts.shape[0]
+        idf = 1 + np.log((1 + size) / (1 + np.bincount(counts.indices)))
+        weights = counts.data * idf[counts.indices]
+        rows = np.repeat(np.arange(size), np.diff(counts.indptr))
+        weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
+        return csr_array((weights, counts.indices, counts.indptr), counts.shape)
+
+    @cached_property
+    def similarity(self) -> csr_array:
+        """Cosines of the tf-idf rows, sentences x sentences."""
+        size = len(self.sentences)
+        pairs_sharing_a_word = int((np.bincount(self.tfidf.indices) ** 2).sum())
+        if min(size**2, pairs_sharing_a_word) > MAX_SIMILARITIES:
+            raise InputError(
+                f"{self._place}: {size:,} sentences could need more than {MAX_SIMILARITIES:,} similarities; "
+                "split the text, or use an objective that needs none, such as concepts"
+            )
+        cosines = self.tfidf @ self.tfidf.T
+        cosines.sort_indices()
+        return cosines

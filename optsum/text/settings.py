@@ -1,0 +1,59 @@
+"""How text is split, tokenized and stemmed. Settings refer to no file, so they can travel to a worker."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from optsum.errors import InputError, unknown_name
+from optsum.text.languages import language_code
+
+SPLITS = ("auto", "lines")
+UNITS = ("words", "sentences", "chars", "bytes")
+EXCEPTION_FILES = ("adj.exc", "adv.exc", "noun.exc", "verb.exc")  # in the order of ROUGE-1.5.5
+
+
+@dataclass(frozen=True)
+class TextSettings:
+    split: str = "auto"
+    stem: bool = True
+    stem_exceptions: Collection[tuple[str, str]] | None = None  # (form, base) pairs; None: WordNet's
+    stopwords: frozenset[str] | None = None  # None: the built-in list for objectives, none for ROUGE
+    language: str | None = None  # None: by the script
+    characters: bool = False  # in Chinese and Japanese, a token is a character rather than a word
+
+    def __post_init__(self) -> None:
+        if self.split not in SPLITS:
+            raise unknown_name("way to split", self.split, SPLITS)
+        if self.language is not None:
+            object.__setattr__(self, "language", language_code(self.language))
+        # Frozen sets remember their hash, and settings are looked up for every document.
+        if self.stem_exceptions is not None:
+            object.__setattr__(self, "stem_exceptions", frozenset(dict(self.stem_exceptions).items()))
+        if self.stopwords is not None:
+            object.__setattr__(self, "stopwords", frozenset(map(fold, self.stopwords)))
+
+
+def fold(text: str) -> str:
+    """One spelling for what differs only in case, width, composition or optional hyphens."""
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    return unicodedata.normalize("NFC", folded.replace("\xad", "").replace("i\u0307", "i"))
+
+
+def parse_stopwords(text: str) -> frozenset[str]:
+    """The words of a list, separated by white space, commas or semicolons; `#` starts a comment."""
+    return frozenset(re.findall(r'[^\s,;"]+', fold(re.sub(r"#[^\r\n]*", "", text))))
+
+
+def parse_exceptions(texts: str | Iterable[str], origin: str = "") -> tuple[tuple[str, str], ...]:
+    """(form, base) pairs from the text of WordNet `.exc` files. A later line for a form wins."""
+    bases = {}
+    for text in [texts] if isinstance(texts, str) else texts:
+        for number, line in enumerate(text.lower().splitlines(), 1):
+            words = line.partition("#")[0].split()
+            if len(words) == 1:
+                place = f"{origin or 'stem exceptions'}:{number}"
+                raise InputError(f"{place}: expected a word, a space and its base form, not '{line.strip()}'")
+            if words:
+                bases[words[0]] = words[1]
+    return tuple(bases.items())
