@@ -1,0 +1,121 @@
+"""Where jobs run: local worker processes or a Dask cluster, behind one small interface."""
+
+import logging
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any, Protocol
+
+from optsum.errors import InputError
+
+CONNECT_SECONDS = 10
+WAIT_FOR_WORKERS_SECONDS = 60
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+
+
+class Pool(Protocol):
+    crash: type[Exception]  # what a future raises when its worker died
+
+    @property
+    def size(self) -> int: ...
+    def submit(self, task: Callable[[], Any]) -> Future: ...
+    def restart(self) -> None: ...
+    def close(self) -> None: ...
+
+
+class LocalPool:
+    """loky starts workers without importing the caller's script again, and can send them closures."""
+
+    def __init__(self, size: int) -> None:
+        from loky import BrokenProcessPool
+
+        self.size = size
+        self.crash: type[Exception] = BrokenProcessPool
+        self._start()
+
+    def _start(self) -> None:
+        from loky import ProcessPoolExecutor
+
+        self._executor = ProcessPoolExecutor(
+            self.size,
+            initializer=_prepare_worker,
+            initargs=(os.getpid(),),
+            env=dict.fromkeys(_THREAD_LIMITS, "1"),
+        )
+
+    def submit(self, task: Callable[[], Any]) -> Future:
+        try:
+            return self._executor.submit(task)
+        except self.crash as error:
+            failed: Future = Future()
+            failed.set_exception(error)
+            return failed
+
+    def restart(self) -> None:
+        self.close()
+        self._start()
+
+    def close(self) -> None:
+        self._executor.shutdown(kill_workers=True)
+
+
+def _prepare_worker(parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C and ends its workers
+    os.dup2(2, 1)  # stray printing must not land among the rows
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+
+
+def _exit_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)
+
+
+class DaskPool:
+    """Dask itself moves the tasks of a lost worker to another one."""
+
+    def __init__(self, address: str) -> None:
+        try:
+            from distributed import Client, KilledWorker
+        except ImportError:
+            raise InputError("--scheduler needs Dask: pip install 'optsum[dask]'") from None
+        self.crash: type[Exception] = KilledWorker
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # failures get our own message
+        try:
+            self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(f"no Dask scheduler answers at {address} ({error})") from None
+        try:
+            self._client.wait_for_workers(1, timeout=WAIT_FOR_WORKERS_SECONDS)
+        except TimeoutError:
+            self._client.close()
+            raise InputError(f"the scheduler has no workers; start some: dask worker {address}") from None
+        self._executor = self._client.get_executor(pure=False)
+        self._size, self._counted = 1, -float("inf")
+
+    @property
+    def size(self) -> int:
+        """Counted again now and then, since workers join and leave."""
+        if time.monotonic() - self._counted > 2 and self._client.status == "running":
+            with suppress(OSError):
+                self._size = max(1, sum(self._client.nthreads().values()))
+            self._counted = time.monotonic()
+        return self._size
+
+    def submit(self, task: Callable[[], Any]) -> Future:
+        if self._client.status != "running":
+            lost: Future = Future()
+            lost.cancel()
+            lost.set_running_or_notify_cancel()
+            return lost
+        return self._executor.submit(task)
+
+    def restart(self) -> None:
+        """The cluster's nannies replace dead workers."""
+
+    def close(self) -> None:
+        self._client.close()  # the scheduler then drops this client's tasks

@@ -1,0 +1,88 @@
+"""Run jobs on workers and write their rows, resumably."""
+
+import os
+import sys
+from collections.abc import Callable, Generator, Iterable, Sized
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from optsum.errors import InputError, SolverError
+from optsum.experiments.executors import Job, ordered_map
+from optsum.experiments.progress import progress_bar
+from optsum.io.options import Paths, path_list
+from optsum.io.rows import Output, Row, RowWriter, fingerprint
+
+Outcome = list[Row] | InputError | SolverError
+
+
+def run_jobs(
+    function: Callable[[Job], Iterable[Row]],
+    jobs: Iterable[Job | InputError],
+    output: Output | None = None,
+    *,
+    settings: Any = None,
+    inputs: Paths = (),
+    workers: int | None = None,
+    scheduler: str | None = None,
+    on_crash: Callable[[Job, str], Iterable[Row]] | None = None,
+    label: str | None = None,
+    total: int | None = None,
+) -> Generator[Row | InputError | SolverError, None, None]:
+    """Yield every row of the run, those of a resumed file first; new ones are in `output` by then.
+
+    An InputError among the jobs, or an InputError or SolverError that `function` raises, is yielded and the
+    run goes on. A job that kills its worker gives the rows of `on_crash(job, reason)`, or a SolverError.
+    `settings` (JSON-able) and the contents of `inputs` must be the same for a run to be resumed.
+    `label` turns the progress bar on.
+    """
+    total = len(jobs) if total is None and isinstance(jobs, Sized) else total
+    file, inputs = output.file if output else None, path_list(inputs)
+    if file:
+        _check_apart(file, inputs)
+    elif output and sys.stdout.isatty():
+        label = None  # the rows themselves show progress, and a bar would be drawn over them
+
+    def crashed(numbered: tuple[int, Any], reason: str) -> tuple[int, Outcome]:
+        index, job = numbered
+        place = getattr(job, "origin", None) or f"job {index + 1}"
+        return index, list(on_crash(job, reason)) if on_crash else SolverError(f"{place}: {reason}")
+
+    with ExitStack() as stack:
+        run = fingerprint(settings, inputs) if file else None
+        writer = stack.enter_context(RowWriter(output, run)) if output else None
+        advance = stack.enter_context(progress_bar(label, total))
+
+        def unfinished() -> Iterable[tuple[int, Any]]:
+            for index, job in enumerate(jobs):
+                if writer and writer.has(index):
+                    advance()
+                else:
+                    yield index, job
+
+        if writer:
+            yield from writer.saved_rows()
+        outcomes = ordered_map(partial(_attempt, function), unfinished(), workers, scheduler, crashed)
+        for index, outcome in stack.enter_context(closing(outcomes)):
+            advance()
+            if isinstance(outcome, Exception):
+                yield outcome
+                continue
+            if writer:
+                writer.write_all(outcome, index)
+            yield from outcome
+
+
+def _attempt(function: Callable[[Any], Iterable[Row]], numbered: tuple[int, Any]) -> tuple[int, Outcome]:
+    index, job = numbered
+    try:
+        return index, job if isinstance(job, InputError) else list(function(job))
+    except (InputError, SolverError) as error:
+        return index, error
+
+
+def _check_apart(file: Path, inputs: list[str | Path]) -> None:
+    for path in inputs:
+        if str(path) != "-" and Path(os.path.realpath(file)).is_relative_to(os.path.realpath(path)):
+            raise InputError(f"{file} would be read as part of the input {path}; write it somewhere else")

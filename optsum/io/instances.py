@@ -1,0 +1,104 @@
+"""Instances from files, folders, archives and stdin."""
+
+from collections.abc import Iterator
+from io import BufferedReader
+from itertools import chain, islice
+
+from optsum.errors import InputError, unknown_name
+from optsum.instance import Instance
+from optsum.io.decoding import decode
+from optsum.io.fields import MissingField, lines_of, to_instance
+from optsum.io.layouts import Group, groups_at, named_apart
+from optsum.io.markup import documents_in
+from optsum.io.options import DEFAULTS, Paths, ReadOptions, path_list
+from optsum.io.records import PARQUET, TABLES, Record, Records, records_in
+from optsum.io.sources import File, reading
+
+__all__ = ["FORMATS", "ReadOptions", "read_instances"]
+
+FORMATS = ("txt", "md", "sgml", "json", "jsonl", "csv", "tsv", "parquet", "npy", "npz")
+_UNSUPPORTED = {"pdf", "doc", "docx", "odt", "rtf", "xls", "xlsx", "ods", "html", "htm", "epub"}
+_UNSUPPORTED |= {"pkl", "pickle", "pt", "arrow", "tar", "tgz", "bz2", "xz", "zst", "7z", "zip"}
+
+
+def read_instances(paths: Paths, options: ReadOptions = DEFAULTS) -> Iterator[Instance | InputError]:
+    """Stream instances in a stable order. A bad record or file gives an InputError, and reading goes on."""
+    if options.format and options.format not in FORMATS:
+        yield unknown_name("input format", options.format, FORMATS)
+        return
+    groups = []
+    for path in path_list(paths):
+        groups += (found := groups_at(path))
+        if not found:
+            yield InputError(f"{path}: holds no instances")
+    for group in named_apart(groups):
+        try:
+            if group.layout == "file" and not group.references:
+                yield from _file_instances(group, options)
+            else:
+                yield _text_instance(group, _texts(group.documents, options), options)
+        except InputError as error:
+            yield error
+
+
+def _file_instances(group: Group, options: ReadOptions) -> Iterator[Instance | InputError]:
+    (file,) = group.documents
+    with reading(file) as stream:
+        kind = options.format or file.suffix
+        if kind in ("npy", "npz"):
+            from optsum.io.arrays import read_arrays
+
+            records: Records | None = iter([Record(file.origin, read_arrays(stream))])
+        else:
+            records = records_in(file, stream, options)
+        if records is not None:
+            yield from _record_instances(records, group.name, options, kind in TABLES + PARQUET)
+            return
+        documents = _documents(file, stream, options)
+    yield _text_instance(group, tuple(documents), options)
+
+
+def _record_instances(
+    records: Records, name: str, options: ReadOptions, same_fields: bool
+) -> Iterator[Instance | InputError]:
+    """Records with no id are named after their file, and numbered from 1 if it has several."""
+    head = list(islice(records, 2))
+    for index, record in enumerate(chain(head, records), 1):
+        if isinstance(record, InputError):
+            yield record
+            continue
+        try:
+            yield to_instance(record.fields, f"{name}:{index}" if head[1:] else name, record.origin, options)
+        except InputError as error:
+            yield InputError(f"{record.origin}: {error}")
+            if same_fields and isinstance(error, MissingField):
+                return
+
+
+def _text_instance(group: Group, documents: tuple[str, ...], options: ReadOptions) -> Instance:
+    if not documents:
+        raise InputError(f"{group.origin}: holds no text")
+    by_line = group.layout == "topic"
+    return Instance(
+        id=group.name,
+        origin=group.origin,
+        sentences=tuple(lines_of("\n".join(documents))) if by_line else (),
+        documents=() if by_line else documents,
+        references=tuple("\n".join(lines_of(text)) for text in _texts(group.references, options)),
+        background=_texts(group.background, options),
+    )
+
+
+def _texts(files: tuple[File, ...], options: ReadOptions) -> tuple[str, ...]:
+    texts = []
+    for file in files:
+        with reading(file) as stream:
+            texts += _documents(file, stream, options)
+    return tuple(texts)
+
+
+def _documents(file: File, stream: BufferedReader, options: ReadOptions) -> list[str]:
+    kind = options.format or file.suffix
+    if kind in _UNSUPPORTED:
+        raise InputError(f".{kind} files are not read; unpack it, or save it as text, CSV or JSON Lines")
+    return documents_in(decode(stream, options.encoding), kind)

@@ -1,0 +1,35 @@
+"""How to read input."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+Paths = str | Path | Iterable[str | Path]
+# A field's name or a glob such as `rev*`; several go in a tuple or are joined by commas.
+Fields = str | tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    encoding: str | None = None
+    format: str | None = None  # an extension, such as "csv", to use instead of each file's own
+    id_field: Fields = ()
+    text_field: Fields = ()  # a text, or a list of sentences; several fields are several documents
+    sentences_field: Fields = ()  # a list of sentences, or a text with one a line
+    documents_field: Fields = ()  # a list of texts
+    references_field: Fields = ()
+    background_field: Fields = ()
+    columns: Fields = ()  # the column names of a table that has no header
+    delimiter: str | None = None
+
+
+DEFAULTS = ReadOptions()
+
+
+def names(fields: Fields | None) -> list[str]:
+    groups = [fields] if isinstance(fields, str) else fields or ()
+    return [name.strip() for group in groups for name in group.split(",") if name.strip()]
+
+
+def path_list(paths: Paths) -> list[str | Path]:
+    return [paths] if isinstance(paths, str | Path) else list(paths)

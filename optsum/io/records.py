@@ -1,0 +1,169 @@
+"""Records from JSON, JSON Lines, delimited tables and Parquet."""
+
+import ast
+import json
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterator
+from io import BufferedReader
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from optsum.errors import InputError
+from optsum.io.decoding import MAX_RECORD_CHARS, check_text, decode_lines
+from optsum.io.field_names import find_fields
+from optsum.io.options import DEFAULTS, Paths, ReadOptions, names, path_list
+from optsum.io.sources import File, files_below, reading, tree
+from optsum.io.tables import table_rows
+
+TABLES, PARQUET = ("csv", "tsv", "tab"), ("parquet", "pq")
+
+_JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
+_STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
+_PRINTED_LIST = re.compile(rf"\[(?:(?:{_STRING})[,\s]*+)++\]")
+_TITLE_ROWS = 20
+
+
+class Record(NamedTuple):
+    origin: str  # "file:line"; for a JSON array or Parquet, "file:record N"
+    fields: dict[str, Any]
+
+
+Records = Iterator[Record | InputError]
+
+
+def read_records(paths: Paths, options: ReadOptions = DEFAULTS) -> Records:
+    """Stream the records of files, folders and archives; each bad record or file gives an InputError."""
+    for path in path_list(paths):
+        found = False
+        for file in files_below(tree(path)):
+            found = True
+            try:
+                with reading(file) as stream:
+                    records = records_in(file, stream, options)
+                    if records is None:
+                        raise InputError("holds no records; use JSON, JSON Lines, CSV, TSV or Parquet")
+                    yield from records
+            except InputError as error:
+                yield error
+        if not found:
+            yield InputError(f"{path}: holds no records")
+
+
+def records_in(file: File, stream: BufferedReader, options: ReadOptions) -> Records | None:
+    """The records of an open file, or None if it is of another kind."""
+    kind = options.format or file.suffix
+    if kind in PARQUET:
+        return _at_least_one(_parquet(file.origin, stream))
+    if kind in TABLES or (kind[:4] != "json" and (options.columns or options.delimiter)):
+        return _at_least_one(_table(file.origin, decode_lines(stream, options.encoding), options))
+    if kind in ("json", "jsonl", "ndjson") or (not options.format and _JSON_START.match(stream.peek())):
+        return _at_least_one(_json(file.origin, decode_lines(stream, options.encoding), kind == "json"))
+    return None
+
+
+def _at_least_one(records: Records) -> Records:
+    first = next(records, None)
+    if first is None:
+        raise InputError("holds no records")
+    return chain([first], records)
+
+
+def _json(origin: str, lines: Iterator[str], named_json: bool) -> Records:
+    """One value a line or one in all: the name does not tell, as JSON Lines are often saved as `.json`."""
+    filled = ((number, line) for number, line in enumerate(lines, 1) if not line.isspace())
+    number, first = next(filled, (0, ""))
+    ends_open = first.rstrip().endswith(("[", "{", ",") if first.lstrip()[:1] in "[{" else ())
+    if ends_open and (named_json or first.strip() in "[{") or named_json and first.lstrip()[:1] == "[":
+        parts, size = [first], len(first)
+        for line in lines:
+            parts.append(line)
+            if (size := size + len(line)) > MAX_RECORD_CHARS:
+                raise InputError(f"over the limit of {MAX_RECORD_CHARS >> 20} MB; use JSON Lines or .npz")
+        yield from _json_value(origin, number, "".join(parts))
+    elif first:
+        for line_number, line in chain([(number, first)], filled):
+            yield from _json_value(origin, line_number, line)
+
+
+def _json_value(origin: str, line: int, text: str) -> Records:
+    try:
+        value = json.loads(check_text(text))
+    except json.JSONDecodeError as error:
+        line += min(error.lineno - 1, text.rstrip().count("\n"))
+        yield InputError(f"{origin}:{line}: broken JSON: {error.msg} (column {error.colno})")
+        return
+    except (ValueError, RecursionError) as error:
+        yield InputError(f"{origin}:{line}: {error}")
+        return
+    if isinstance(value, dict):
+        wrapped = value.get("data") or value.get("records")
+        if not (isinstance(wrapped, list) and isinstance(wrapped[0], dict)):
+            yield Record(f"{origin}:{line}", value)
+            return
+        value = wrapped
+    if not (isinstance(value, list) and any(isinstance(item, dict) for item in value)):
+        yield InputError(f'{origin}:{line}: expected a record such as {{"text": "..."}}')
+        return
+    for index, item in enumerate(value, 1):
+        place = f"{origin}:record {index}"
+        yield Record(place, item) if isinstance(item, dict) else InputError(f"{place}: not a JSON object")
+
+
+def _table(origin: str, lines: Iterator[str], options: ReadOptions) -> Records:
+    rows = table_rows(lines, options.delimiter)
+    header = names(options.columns)
+    if not header:
+        head = list(islice(rows, _TITLE_ROWS))
+        usable = [(index, cells) for index, (_, cells) in enumerate(head) if isinstance(cells, list)]
+        if usable:
+            start, header = max(usable, key=lambda row: _header_likeness(row[1], options))
+            head = head[start + 1 :]
+        rows = chain(head, rows)
+    if repeated := [name for name, count in Counter(header).items() if name and count > 1]:
+        raise InputError(f"two columns are named '{repeated[0]}'; if there is no header, give --columns")
+    for number, cells in rows:
+        place = f"{origin}:{number}"
+        if isinstance(cells, InputError):
+            yield InputError(f"{place}: {cells}")
+        elif any(cells[len(header) :]):
+            yield InputError(f"{place}: {len(cells)} cells under {len(header)} columns; is a quote missing?")
+        elif cells != header:  # files joined end to end repeat it
+            cells += [""] * (len(header) - len(cells))
+            yield Record(place, {name: _cell(cell) for name, cell in zip(header, cells) if name})
+
+
+def _header_likeness(cells: list[str], options: ReadOptions) -> tuple[bool, int]:
+    """The header is the first of the fullest rows, among those that name a known field if any does."""
+    known = max(map(len, cells)) < 100 and any(find_fields(tuple(cells), options).values())
+    return known, sum(map(bool, cells)) if known else min(2, sum(map(bool, cells)))
+
+
+def _cell(cell: str) -> Any:
+    """A list in a cell is JSON, or strings as pandas and NumPy print them."""
+    if cell[:1] + cell[-1:] not in ("[]", "{}"):
+        return cell
+    try:
+        return json.loads(cell)
+    except (ValueError, RecursionError):
+        if not _PRINTED_LIST.fullmatch(cell):
+            return cell
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return [ast.literal_eval(string) for string in re.findall(_STRING, cell)]
+    except (SyntaxError, ValueError):
+        return cell
+
+
+def _parquet(origin: str, stream: BufferedReader) -> Records:
+    import pyarrow
+    import pyarrow.parquet
+
+    try:
+        table = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+        batches = table.iter_batches(batch_size=256, use_threads=False)
+        for index, fields in enumerate(chain.from_iterable(batch.to_pylist() for batch in batches), 1):
+            yield Record(f"{origin}:record {index}", fields)
+    except (pyarrow.ArrowException, OverflowError) as error:
+        raise InputError(f"not readable as Parquet: {error}") from None
