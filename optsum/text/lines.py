@@ -39,10 +39,17 @@ def _soft_breaks(lines: list[str]) -> list[bool]:
     # A long address overflows the margin, so a line of one word says nothing about the width.
     width = max((_columns(line) for line in lines if " " in line or _WIDE.search(line)), default=0)
     ends_inside = sum(bool(_HOLDS_SENTENCE_END.search(line[:-1])) for line in lines)
-    if width > WIDEST or not (any(closed) or 3 * ends_inside > len(lines)):
+    punctuated = any(closed) or 3 * ends_inside > len(lines)
+    short_remarks = lines[0][0].islower() and not ends_inside and width < 2 * NARROWEST
+    if width > WIDEST or short_remarks or not punctuated:
         return [False] * (len(lines) - 1)
     sentence_case = closed[-1] and lines[0][0].isupper()
-    soft = [_runs_on(line, following, width, sentence_case) for line, following in pairwise(lines)]
+    # A dash may start a line of prose by chance, but not many lines.
+    dashed = sum(line.startswith("- ") for line in lines) > max(1, len(lines) / 4)
+    soft = [
+        _runs_on(line, following, width, sentence_case) and not (dashed and following.startswith("- "))
+        for line, following in pairwise(lines)
+    ]
     # Among remarks, one a line, the longest look full by chance; in wrapped prose most open lines are.
     evidence = [runs_on for runs_on, ended in zip(soft, closed) if not ended]
     wrapped = 2 * sum(evidence) >= len(evidence) if evidence else all(soft)

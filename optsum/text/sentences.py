@@ -44,13 +44,14 @@ def _split_line(line: str, language: str) -> Iterator[str]:
 def _cut(text: str, masked: str, language: str) -> Iterator[str]:
     """Cut `text` where sentencex cuts `masked`, which has the same length."""
     # Its time is quadratic on text without spaces, so it sees a window at a time.
+    # The last cut in a window lacks context, and is left to the next.
     start, usual = 0, 1_000 if language in SEGMENTED else 20_000
     window = usual
     while start < len(text):
         position = first = start
         pieces = sentencex.segment(language, masked[start : start + window])
         last_window = start + window >= len(text)
-        for piece in filter(None, map(str.strip, pieces[:-1])):
+        for piece in filter(None, map(str.strip, pieces[: -1 if last_window else -2])):
             end = position = masked.index(piece, position) + len(piece)
             while end < len(text) and text[end] in CLOSERS:
                 end += 1

@@ -6,6 +6,7 @@ from importlib.resources import files
 import Stemmer
 
 from optsum.text.languages import NAMES, SEGMENTED
+from optsum.text.porter import official_porter
 from optsum.text.settings import EXCEPTION_FILES, parse_exceptions
 
 
@@ -19,5 +20,5 @@ def stemmer(language: str, exceptions: Collection[tuple[str, str]] | None) -> Ca
     if exceptions is None:
         folder = files("optsum.text") / "wordnet"
         exceptions = parse_exceptions((folder / name).read_text("utf-8") for name in EXCEPTION_FILES)
-    bases, porter = dict(exceptions), Stemmer.Stemmer("porter", 0).stemWord
+    bases, porter = dict(exceptions), official_porter()
     return lambda word: word if len(word) <= 3 else bases.get(word) or porter(word)

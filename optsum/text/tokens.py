@@ -1,5 +1,6 @@
 """The one tokenizer, for metrics and objectives alike: that of ROUGE-1.5.5, extended to every script."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -13,13 +14,15 @@ from optsum.text.stemming import stemmer
 CACHED_WORDS = 200_000
 # Maps an ASCII letter or digit to its lower case, and any other byte to a space.
 ASCII_FOLD = bytes(ord(chr(b).lower()) if b < 128 and chr(b).isalnum() else 32 for b in range(256))
+# Without these most English text is ASCII, which is far quicker. ™ would also fold into letters.
+_COMMON_SIGNS = re.compile("[\xa0£«»°–—‘’“”•…€™]")
 
 
 def words(text: str, language: str | None = None, characters: bool = False) -> list[str]:
     """The lower-case runs of letters, digits and marks, with Chinese and Japanese cut into words."""
-    if text.isascii():
+    if text.isascii() or (text := _COMMON_SIGNS.sub(" ", text)).isascii():
         return text.encode().translate(ASCII_FOLD).decode().split()
-    text = fold(text.replace("™", " "))  # which would fold into letters of the word before it
+    text = fold(text)
     runs: list[str] = _run_pattern().findall(text)
     if not CJK_RUN.search(text):
         return runs
@@ -48,7 +51,7 @@ def _segmenter(language: str) -> Callable[[str], Iterable[str]]:
 
     tokenize = Tokenizer(wakati=True).tokenize
     # Slow, and asked about the same text for its length and for its tokens.
-    return lru_cache(maxsize=20_000)(lambda run: tuple(tokenize(run)))
+    return lru_cache(maxsize=20_000)(lambda run: tuple(map(str, tokenize(run))))
 
 
 @cache

@@ -1,0 +1,119 @@
+"""ROUGE as the official ROUGE-1.5.5 computes it, in every script."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from optsum.errors import InputError
+from optsum.metrics.numbering import number_tokens
+from optsum.metrics.overlap import WEIGHT, W, overlaps
+from optsum.metrics.settings import MEASURES, RougeSettings
+from optsum.metrics.texts import Text, first_bytes, first_words, paired
+from optsum.text.languages import detect_language
+from optsum.text.tokens import tokenizer, words
+
+__all__ = ["RougeSettings", "rouge", "rouge_array", "rouge_batch"]
+
+MAX_TOKENS = 20_000  # in one text; the table of ROUGE-W then takes at most 400 MB
+CHUNK_CHARACTERS = 4_000_000  # scored at once
+
+Scores = dict[str, dict[str, float]]
+
+
+def rouge(summary: Text, references: str | Sequence[Text], settings: RougeSettings | None = None) -> Scores:
+    """{"rouge-1": {"r": ..., "p": ..., "f": ...}, ...}. `references` is a list of texts, or one string."""
+    return rouge_batch([summary], [references], settings)[0]
+
+
+def rouge_batch(
+    summaries: Iterable[Text],
+    references: Iterable[str | Sequence[Text]],
+    settings: RougeSettings | None = None,
+) -> list[Scores]:
+    """`rouge` for each summary and its references, far faster than one at a time."""
+    settings = settings or RougeSettings()
+    scores = rouge_array(summaries, references, settings)
+    rows: list[Scores] = [{} for _ in range(len(scores))]
+    for name, columns in zip(settings.measures, scores.transpose(1, 2, 0).tolist()):
+        for row, r, p, f in zip(rows, *columns):
+            row[name] = {"r": r, "p": p, "f": f}
+    return rows
+
+
+def rouge_array(
+    summaries: Iterable[Text],
+    references: Iterable[str | Sequence[Text]],
+    settings: RougeSettings | None = None,
+) -> np.ndarray:
+    """The same scores as an array: summaries x settings.measures x (recall, precision, F)."""
+    settings = settings or RougeSettings()
+    parts = []
+    records: list[list[str]] = []
+    size = 0
+    for record in paired(summaries, references):
+        records.append(record)
+        size += sum(map(len, record), 100)
+        if size > CHUNK_CHARACTERS:
+            parts.append(_score(records, settings))
+            records, size = [], 0
+    return np.concatenate([*parts, _score(records, settings)])
+
+
+def _prepare(record: list[str], settings: RougeSettings, add_up: bool) -> list[str]:
+    """A record's texts truncated, and those that are not ASCII cut into words."""
+    language = settings.text.language or detect_language(" ".join(record))
+    if settings.word_limit:
+        record = [first_words(text, settings.word_limit, language) for text in record]
+    if settings.byte_limit:
+        record = [first_bytes(text, settings.byte_limit, add_up) for text in record]
+    characters = settings.text.characters
+    return [
+        text
+        if text.isascii()
+        else "\n".join(" ".join(words(s, language, characters)) for s in text.split("\n"))
+        for text in record
+    ]
+
+
+def _score(records: list[list[str]], settings: RougeSettings) -> np.ndarray:
+    if not records:
+        return np.empty((0, len(settings.measures), 3))
+    cut = settings.word_limit or settings.byte_limit
+    texts: list[str] = []
+    for add_up in (True, False) if settings.byte_limit else (True,):
+        for record in records:
+            texts += (
+                record if not cut and all(map(str.isascii, record)) else _prepare(record, settings, add_up)
+            )
+    text = settings.text
+    numbered = number_tokens(texts, tokenizer(text, text.language or "en", text.stem, bool(text.stopwords)))
+    longest = np.diff(numbered.sentence_starts[numbered.text_starts]).max()
+    if longest > MAX_TOKENS:
+        raise InputError(
+            f"a text has {longest:,} tokens, but ROUGE takes at most {MAX_TOKENS:,}; set a word limit"
+        )
+    record_starts = np.cumsum([0, *map(len, records)])
+    measures = np.array([MEASURES.index(name) for name in settings.measures])
+    lcs_offset, vocabulary = len(texts) - record_starts[-1], int(numbered.tokens.max(initial=0)) + 1
+    counts = overlaps(*numbered, record_starts, lcs_offset, vocabulary, measures)
+    first_rows = record_starts - np.arange(len(record_starts))
+    return _combine(counts, first_rows, np.where(measures == W, WEIGHT, 1.0), settings.references == "best")
+
+
+def _combine(counts: np.ndarray, first_rows: np.ndarray, powers: np.ndarray, best: bool) -> np.ndarray:
+    """Recall, precision and F of each record, from the hits and sizes of each of its references."""
+    starts = first_rows[:-1]
+    if best:
+        recalls = _ratio(counts[..., 0], counts[..., 1])
+        highest = np.repeat(np.maximum.reduceat(recalls, starts), np.diff(first_rows), axis=0)
+        rows = np.where(recalls == highest, np.arange(len(counts))[:, None], len(counts))
+        counts = counts[np.minimum.reduceat(rows, starts), np.arange(len(powers))]
+    counts[..., 1:] **= powers[:, None]
+    if not best:
+        counts = np.add.reduceat(counts, starts)
+    recall, precision = (_ratio(counts[..., 0], counts[..., k]) ** (1 / powers) for k in (1, 2))
+    return np.stack([recall, precision, _ratio(2 * recall * precision, recall + precision)], axis=-1)
+
+
+def _ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    return np.divide(part, whole, out=np.zeros_like(part), where=whole > 0)

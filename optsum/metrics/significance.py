@@ -1,0 +1,57 @@
+"""How far a mean score can be trusted. The same seed gives the same answer."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from optsum.errors import InputError
+
+DRAWS_AT_ONCE = 2_000_000
+
+
+def bootstrap_interval(
+    scores: ArrayLike, confidence: float = 0.95, resamples: int = 1000, seed: int = 0
+) -> tuple[float, float]:
+    """The percentile bootstrap interval of the mean."""
+    if not 0 < confidence < 1:
+        raise InputError(f"the confidence must lie between 0 and 1, not {confidence}")
+    values, random = np.sort(_checked(scores)), np.random.default_rng(seed)  # sorted: order cannot matter
+    blocks = _blocks(resamples, len(values))
+    means = np.concatenate(
+        [values[random.integers(len(values), size=shape)].mean(axis=1) for shape in blocks]
+    )
+    low, high = np.quantile(means, [(1 - confidence) / 2, (1 + confidence) / 2])
+    return float(low), float(high)
+
+
+def paired_test(first: ArrayLike, second: ArrayLike, resamples: int = 10_000, seed: int = 0) -> float:
+    """The two-sided p-value for equal means on the same records, by randomly swapping each pair."""
+    first, second = _checked(first), _checked(second)
+    if len(first) != len(second):
+        raise InputError(f"a paired test needs equally many scores, not {len(first)} and {len(second)}")
+    differences, random = np.sort(first - second), np.random.default_rng(seed)
+    total = differences.sum()
+    observed = abs(total) - 1e-12 * np.abs(differences).sum()  # a tie stays one after rounding
+    as_large = sum(
+        np.count_nonzero(
+            np.abs(total - 2 * (random.integers(2, size=shape, dtype=bool) @ differences)) >= observed
+        )
+        for shape in _blocks(resamples, len(differences))
+    )
+    return float((as_large + 1) / (resamples + 1))
+
+
+def _checked(scores: ArrayLike) -> np.ndarray:
+    values = np.asarray(scores, np.float64)
+    if values.ndim != 1 or not values.size or not np.isfinite(values).all():
+        raise InputError("scores must be a list of finite numbers, with at least one")
+    return values
+
+
+def _blocks(resamples: int, size: int) -> Iterator[tuple[int, int]]:
+    """Shapes that make up resamples x size draws, a bounded number at a time."""
+    if resamples < 1:
+        raise InputError(f"the number of resamples must be at least 1, not {resamples}")
+    step = max(1, DRAWS_AT_ONCE // size)
+    return ((min(step, resamples - start), size) for start in range(0, resamples, step))
