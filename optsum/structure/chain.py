@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from optsum.errors import InputError
-from optsum.structure.model import Model, choose, indices, log_scores, numbers
+from optsum.structure.model import Model, indices, log_scores, numbers
 
 
 class Chain(Model):
@@ -82,10 +82,10 @@ class Chain(Model):
         return self._trace(count, rng)
 
     def _trace(self, count: int, rng: np.random.Generator | None) -> np.ndarray:
-        """Paths read backwards off the chart: the best without a generator, else random ones."""
-        chart = self._chart(maximize=rng is None)
-        paths = np.empty((count, len(chart)), dtype=int)
-        paths[:, -1] = choose(np.tile(chart[-1], (count, 1)), rng)
-        for t in reversed(range(len(chart) - 1)):
-            paths[:, t] = choose(chart[t] + self._stack[t % len(self._stack)].T[paths[:, t + 1]], rng)
+        """The best path without a generator, else random ones."""
+        from optsum.structure.semiring import trace
+
+        paths = np.empty((count, len(self.scores)), dtype=int)
+        seed = 0 if rng is None else int(rng.integers(2**32))
+        trace(self._chart(maximize=rng is None), self._stack, paths, rng is None, seed)
         return paths

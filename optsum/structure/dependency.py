@@ -15,6 +15,9 @@ from optsum.structure.model import Model, choose, indices, log_scores, square
 if TYPE_CHECKING:
     from optsum.structure.elimination import Weights
 
+MOST_ERROR_GROWTH = 1e5
+WIDEST_SPREAD = 70  # among a child's scores; beyond it the inverse is seldom worth trying
+
 
 class DependencyTree(Model):
     """Log scores `scores[parent, child]` with node 0 the root; column 0 and the diagonal are unused.
@@ -36,6 +39,8 @@ class DependencyTree(Model):
         return self._eliminate()[0]
 
     def marginals(self) -> np.ndarray:
+        if not self.single_root and (marginals := _marginals_by_inverse(self.scores)) is not None:
+            return marginals
         from optsum.structure.elimination import differentiate
 
         _, arcs, factors = self._eliminate()
@@ -95,6 +100,27 @@ class DependencyTree(Model):
 def tree_marginals(scores: ArrayLike, single_root: bool = False) -> np.ndarray:
     """The probability of each arc, from (n+1) x (n+1) log scores `scores[parent, child]` with root 0."""
     return DependencyTree(scores, single_root).marginals()
+
+
+def _marginals_by_inverse(scores: np.ndarray) -> np.ndarray | None:
+    """The textbook formula, which is quicker than elimination, or None where its rounding could show."""
+    with np.errstate(all="ignore"):
+        relative = scores[:, 1:] - scores[:, 1:].max(axis=0)
+        if relative.min(initial=0, where=relative > -np.inf) < -WIDEST_SPREAD:
+            return None
+        weights = np.exp(relative)
+        weights /= weights.sum(axis=0)
+        try:
+            visits = np.linalg.inv(np.eye(len(scores) - 1) - weights[1:])
+        except np.linalg.LinAlgError:
+            return None
+        # The Laplacian's norm is at most 2, so this is about the factor by which rounding errors grow.
+        if not np.abs(visits).sum(axis=0).max(initial=0) * visits.max(initial=1) < MOST_ERROR_GROWTH:
+            return None
+    marginals = np.zeros_like(scores)
+    marginals[0, 1:] = weights[0] * visits.diagonal()
+    marginals[1:, 1:] = weights[1:] * (visits.diagonal() - visits.T)
+    return marginals.clip(0, 1)
 
 
 def find_cycle(parents: np.ndarray) -> list[int]:

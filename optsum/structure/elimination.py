@@ -16,6 +16,7 @@ from numba import njit
 ZERO = -(2**60)  # the exponent of a zero; three of them still add up within 64 bits
 # Scaling the root's arcs by 2**-RARE leaves only the trees with the fewest of them, at no cost in precision.
 RARE = 2**50
+BLOCK = 8  # rows handled together, so that each row read from memory is used several times
 
 
 class Weights(NamedTuple):
@@ -53,6 +54,16 @@ def _quotient(mantissa: float, exponent: int, by: float, by_exponent: int) -> tu
 
 
 @njit(cache=True)
+def _divide_by_sum(mantissa: np.ndarray, exponent: np.ndarray) -> tuple[float, int]:
+    top, total = exponent.max(), 0.0
+    for i in range(len(mantissa)):
+        total += mantissa[i] * _power(exponent[i] - top)
+    for i in range(len(mantissa)):
+        mantissa[i], exponent[i] = _quotient(mantissa[i], exponent[i], total, top)
+    return total, top
+
+
+@njit(cache=True)
 def eliminate(mantissa: np.ndarray, exponent: np.ndarray, keep: int) -> tuple[np.ndarray, np.ndarray]:
     """Remove the nodes from `keep` on, last first and in place, and return their pivots.
 
@@ -60,26 +71,22 @@ def eliminate(mantissa: np.ndarray, exponent: np.ndarray, keep: int) -> tuple[np
     """
     rows, size = mantissa.shape
     pivot, pivot_exponent = np.ones(size), np.zeros(size, np.int64)
-    for turn in range(rows):
-        child = size - 1 - turn if turn < size else turn
-        m, e = mantissa[child], exponent[child]
-        for k in range(size - 1, (child if keep <= child < size else keep - 1), -1):
-            m[k], e[k] = via, via_exponent = _normal(m[k], e[k])
-            if via:
-                for i in range(k):
-                    added = via_exponent + exponent[k, i]
-                    top = max(e[i], added)
-                    m[i] = m[i] * _power(e[i] - top) + via * mantissa[k, i] * _power(added - top)
-                    e[i] = top
-        if keep <= child < size:
-            top, total = ZERO, 0.0
-            for i in range(child):
-                top = max(top, e[i])
-            for i in range(child):
-                total += m[i] * _power(e[i] - top)
-            pivot[child], pivot_exponent[child] = total, top
-            for i in range(child):
-                m[i], e[i] = _quotient(m[i], e[i], total, top)
+    order = np.arange(rows)
+    for child in range(size):
+        order[size - 1 - child] = child
+    for start in range(0, rows, BLOCK):
+        for k in range(size - 1, keep - 1, -1):
+            for child in order[start : start + BLOCK]:  # k's own row comes before those that need it
+                m, e = mantissa[child], exponent[child]
+                if child == k:
+                    pivot[k], pivot_exponent[k] = _divide_by_sum(m[:k], e[:k])
+                elif m[k] and (child < k or child >= size):
+                    m[k], e[k] = via, via_exponent = _normal(m[k], e[k])
+                    for i in range(k):
+                        added = via_exponent + exponent[k, i]
+                        top = max(e[i], added)
+                        m[i] = m[i] * _power(e[i] - top) + via * mantissa[k, i] * _power(added - top)
+                        e[i] = top
     return pivot, pivot_exponent
 
 
@@ -93,21 +100,25 @@ def differentiate(
     """
     size = len(pivot)
     slope, slope_exponent = np.zeros((size, size)), np.full((size, size), ZERO)
-    for k in range(1, size):
-        m, e = mantissa[k], exponent[k]
-        flow, rerouted, ones = np.zeros(k), np.empty(k), np.ones(k)
-        children = 0.0
-        for child in range(1, k):
-            via, via_exponent = mantissa[child, k], exponent[child, k]
-            if via:
-                for i in range(k):
-                    scale = _power(via_exponent + e[i] + slope_exponent[child, i])
-                    rerouted[i] = via * m[i] * slope[child, i] * scale
-                    flow[i] += rerouted[i]
-                arc = np.dot(rerouted, ones)  # a sum that runs on vector instructions
-                children += arc
-                slope[child, k], slope_exponent[child, k] = _quotient(arc, 0, via, via_exponent)
-        for i in range(k):
-            arc = flow[i] + m[i] * _power(e[i]) * (1 - children)
-            slope[k, i], slope_exponent[k, i] = _quotient(arc, -pivot_exponent[k], m[i] * pivot[k], e[i])
+    rerouted, ones = np.empty(size), np.ones(size)
+    for start in range(1, size, BLOCK):
+        stop = min(start + BLOCK, size)
+        # For each k: the probability that passes through it to each parent, and its expected children.
+        flows, children = np.zeros((BLOCK, size)), np.zeros(BLOCK)
+        for child in range(1, stop):
+            s, x = slope[child], slope_exponent[child]
+            for k in range(max(start, child), stop):
+                m, e, flow = mantissa[k], exponent[k], flows[k - start]
+                via, via_exponent = mantissa[child, k], exponent[child, k]
+                if k == child:
+                    for i in range(k):
+                        arc = flow[i] + m[i] * _power(e[i]) * (1 - children[k - start])
+                        s[i], x[i] = _quotient(arc, -pivot_exponent[k], m[i] * pivot[k], e[i])
+                elif via:
+                    for i in range(k):
+                        rerouted[i] = via * m[i] * s[i] * _power(via_exponent + e[i] + x[i])
+                        flow[i] += rerouted[i]
+                    arc = np.dot(rerouted[:k], ones[:k])  # a sum that runs on vector instructions
+                    children[k - start] += arc
+                    s[k], x[k] = _quotient(arc, 0, via, via_exponent)
     return slope, slope_exponent

@@ -88,6 +88,21 @@ def backward(chart: np.ndarray, transitions: np.ndarray, states: np.ndarray, mov
 
 
 @njit(cache=True)
+def trace(chart: np.ndarray, transitions: np.ndarray, paths: np.ndarray, maximize: bool, seed: int) -> None:
+    """Read paths backwards off the chart. Gumbel noise turns the choice of the best term into a draw."""
+    np.random.seed(seed)  # Numba's own generator, not NumPy's
+    for path in paths:
+        for t in range(len(chart) - 1, -1, -1):
+            top = -np.inf
+            for state in range(chart.shape[1]):
+                term = chart[t, state] if maximize else chart[t, state] + np.random.gumbel(0.0, 1.0)
+                if t + 1 < len(chart):
+                    term += transitions[t % len(transitions), state, path[t + 1]]
+                if term > top:
+                    top, path[t] = term, state
+
+
+@njit(cache=True)
 def _splits(chart: np.ndarray, length: int) -> np.ndarray:
     """The score of each split (row) of each span (column) that ends `length` words after its first."""
     terms = np.empty((length, len(chart) - length))

@@ -13,11 +13,13 @@ from optsum.structure.tree_sampling import sample_by_conditioning
 
 
 @pytest.mark.parametrize("single_root", [False, True])
-@pytest.mark.parametrize("bond", [35, 40, 1000, 1e6])
+@pytest.mark.parametrize("bond", [5, 10, 15, 25, 35, 40, 1000, 1e6])
 def test_two_nodes_that_prefer_each_other(bond, single_root):
-    """By symmetry either is the root's child half the time, however singular the Laplacian."""
+    """The closed form holds, however near to singular the Laplacian is."""
     marginals = tree_marginals([[0, 0, 0], [0, 0, bond], [0, bond, 0]], single_root)
-    np.testing.assert_allclose(marginals, [[0, 0.5, 0.5], [0, 0, 0.5], [0, 0.5, 0]], atol=1e-12)
+    arc = 0.5 if single_root else 1 / (2 + np.exp(-bond))
+    expected = [[0, 1 - arc, 1 - arc], [0, 0, arc], [0, arc, 0]]
+    np.testing.assert_allclose(marginals, expected, atol=1e-12, rtol=0)
 
 
 def test_large_scores_match_an_inverse_in_long_decimals():
