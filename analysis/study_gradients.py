@@ -20,7 +20,7 @@ from optsum.structure import (
 )
 from optsum.structure.model import Model
 
-PROBLEMS, REPEATS, SAMPLES = 8, 200, 16
+PROBLEMS, REPEATS, SAMPLES = 24, 200, 16
 FLOOR = 1e-3  # the figure's log axes show anything smaller as a label alone
 MODELS = {
     "chain": lambda rng: Chain(rng.normal(size=(5, 3)), rng.normal(size=(3, 3))),
@@ -77,8 +77,8 @@ def shown(value: float) -> str:
 
 def draw(results: pd.DataFrame) -> None:
     titles = {
-        "bias": "Squared bias (relative)",
-        "variance": "Variance (relative)",
+        "bias": "Squared bias",
+        "variance": "Variance",
         "ms": "CPU ms an estimate",
     }
     medians = results.groupby(["loss", "model", "estimator"], sort=False).median()
@@ -99,12 +99,11 @@ def draw(results: pd.DataFrame) -> None:
 
 
 def main() -> None:
-    rng = np.random.default_rng(0)
     results = pd.DataFrame(
         row | {"model": name}
         for loss in LOSSES
         for name, make in MODELS.items()
-        for _ in range(PROBLEMS)
+        for rng in map(np.random.default_rng, range(PROBLEMS))
         for row in measure(make(rng), loss, rng)
     )
     draw(results)
