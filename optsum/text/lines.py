@@ -11,6 +11,7 @@ _STOP = f"[.!?…。！？।؟][{re.escape(CLOSERS)}]*"
 _ENDS_SENTENCE = re.compile(f"{_STOP}$")
 _HOLDS_SENTENCE_END = re.compile(rf"{_STOP}\s|[。！？]")
 _BULLET = re.compile(r"(?:[*+•]|#+)\s|[・●■]")
+_HYPHEN = re.compile(r"\w-")
 _WIDE = re.compile(f"[{CJK}\u3000-\u303f\uff01-\uff60]")
 NARROWEST, WIDEST = 30, 200  # columns at which text is believed to be wrapped
 
@@ -22,7 +23,7 @@ def unwrap(text: str) -> Iterator[str]:
             lines = list(group)
             parts = [lines[0]]
             for (line, following), soft in zip(pairwise(lines), _soft_breaks(lines)):
-                unspaced = _WIDE.match(line[-1]) or _WIDE.match(following)
+                unspaced = _WIDE.match(line[-1]) or _WIDE.match(following) or _HYPHEN.fullmatch(line[-2:])
                 parts += ["\n" if not soft else "" if unspaced else " ", following]
             yield from "".join(parts).split("\n")
 
@@ -40,8 +41,11 @@ def _soft_breaks(lines: list[str]) -> list[bool]:
     width = max((_columns(line) for line in lines if " " in line or _WIDE.search(line)), default=0)
     ends_inside = sum(bool(_HOLDS_SENTENCE_END.search(line[:-1])) for line in lines)
     punctuated = any(closed) or 3 * ends_inside > len(lines)
-    short_remarks = lines[0][0].islower() and not ends_inside and width < 2 * NARROWEST
-    if width > WIDEST or short_remarks or not punctuated:
+    if lines[0][0].islower():
+        prose = punctuated and (ends_inside > 0 or width >= 2 * NARROWEST)
+    else:
+        prose = punctuated or any(line[0].islower() for line in lines)
+    if width > WIDEST or not prose:
         return [False] * (len(lines) - 1)
     sentence_case = closed[-1] and lines[0][0].isupper()
     # A dash may start a line of prose by chance, but not many lines.
@@ -52,8 +56,9 @@ def _soft_breaks(lines: list[str]) -> list[bool]:
     ]
     # Among remarks, one a line, the longest look full by chance; in wrapped prose most open lines are.
     evidence = [runs_on for runs_on, ended in zip(soft, closed) if not ended]
-    wrapped = 2 * sum(evidence) >= len(evidence) if evidence else all(soft)
-    if not wrapped:
+    # And it goes on without a capital somewhere, or else no line after a title is short.
+    goes_on = any(s and not c and not line[0].isupper() for s, c, line in zip(soft, closed, lines[1:]))
+    if 2 * sum(evidence) < len(evidence) or not (goes_on or all(soft[1:])):
         return [False] * len(soft)
     soft[0] = soft[0] and not _is_title(lines[0], lines[1])
     return soft

@@ -57,6 +57,18 @@ def test_hard_wraps(width, newline):
     assert split_sentences(PARAGRAPH) == STORY
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The harbour master closed the port and sent the well-known ferries home.",
+        "The harbour master closed the port on Sunday and gave the following reasons for it:",
+    ],
+)
+def test_wrapped_at_a_hyphen_or_without_a_full_stop(text):
+    """Neither gains a space or a cut."""
+    assert split_sentences(textwrap.fill(text, 55)) == [text]
+
+
 def test_wrapped_japanese_gains_no_spaces():
     """A break inside a Japanese word leaves nothing behind."""
     sentences = [
