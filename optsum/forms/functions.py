@@ -1,0 +1,90 @@
+"""The usual set functions, from a matrix with one row for each item."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from optsum.errors import InputError, unknown_name
+from optsum.forms.arrays import as_matrix, as_vector, refuse
+from optsum.forms.separable import Separable
+from optsum.forms.shapes import CAP, EXP, LOG, MAX, SQRT
+
+
+def _sparse(matrix: Any) -> sparse.csr_array:
+    return as_matrix(
+        sparse.csr_array(matrix if getattr(matrix, "dtype", None) == np.bool_ else as_matrix(matrix))
+    )
+
+
+class Coverage(Separable):
+    """The weight of the elements (columns) covered. An entry below 1 covers that share of one."""
+
+    def __init__(self, matrix: Any, weights: Any = None) -> None:
+        super().__init__(_sparse(matrix), CAP, weights)
+        if self.signed:
+            refuse(self.matrix, self.matrix.data < 0, "matrix", "it must not be negative")
+
+    @classmethod
+    def from_sets(cls, sets: Sequence[Sequence[int]], weights: Any = None) -> "Coverage":
+        """From each item's list of elements, which index `weights`."""
+        elements = np.array(list(chain.from_iterable(sets)))
+        items = np.repeat(np.arange(len(sets)), [len(members) for members in sets])
+        if weights is None:
+            names, elements = np.unique(elements, return_inverse=True)
+            width = len(names)
+        else:
+            width = len(weights)
+            for entry in np.flatnonzero(~np.isin(elements, np.arange(width)))[:1]:
+                raise InputError(
+                    f"sets[{items[entry]}] holds {elements[entry]}, but there are {width} weights"
+                )
+        matrix = sparse.csr_array(
+            (np.ones(len(items)), (items, elements.astype(int))), shape=(len(sets), width)
+        )
+        return cls(matrix.sign(), weights)
+
+
+class ProbabilisticCoverage(Separable):
+    """The expected weight covered, when item j covers element u with probability matrix[j, u]."""
+
+    def __init__(self, matrix: Any, weights: Any = None) -> None:
+        hazards = _sparse(matrix).copy()
+        refuse(hazards, ~((hazards.data >= 0) & (hazards.data <= 1)), "matrix", "it must lie in [0, 1]")
+        with np.errstate(divide="ignore"):
+            hazards.data = np.minimum(-np.log1p(-hazards.data), 40.0)  # 1 - exp(-40) is 1 in a double
+        super().__init__(hazards, EXP, weights)
+
+
+class FacilityLocation(Separable):
+    """The sum over columns of the best chosen similarity, or 0 where none is positive."""
+
+    def __init__(self, similarity: Any, weights: Any = None) -> None:
+        super().__init__(as_matrix(similarity, "similarity"), MAX, weights)
+
+
+class SaturatedCoverage(Separable):
+    """The sum over columns of the chosen similarities, each up to `alpha` times the column's sum."""
+
+    def __init__(self, similarity: Any, alpha: float = 0.01, weights: Any = None) -> None:
+        super().__init__(as_matrix(similarity, "similarity"), CAP, weights)
+        self.parameters = as_vector(alpha, len(self.shapes), "alpha") * self.column_sums
+
+
+class FeatureBased(Separable):
+    """The sum over features of sqrt(t), log(1 + t) or 1 - exp(-t) of their chosen total t."""
+
+    def __init__(self, matrix: Any, concave: str = "sqrt", weights: Any = None) -> None:
+        shapes = {"sqrt": SQRT, "log": LOG, "exp": EXP}
+        if concave not in shapes:
+            raise unknown_name("concave function", concave, shapes)
+        super().__init__(matrix, shapes[concave], weights)
+
+
+class Additive(Separable):
+    """The sum of the chosen items' values: a knapsack, or the relevance term of a mixture."""
+
+    def __init__(self, values: Any) -> None:
+        super().__init__(sparse.csr_array((len(values), 0)), CAP, additive=values)

@@ -1,0 +1,205 @@
+"""Sums over columns: concave functions of counts, facility location, and an additive term."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from optsum.errors import InputError
+from optsum.forms.arrays import as_matrix, as_vector, column_sums, entries, refuse
+from optsum.forms.base import Form
+from optsum.forms.column_models import add_columns
+from optsum.forms.kernel import Floats, Ints, frozen
+from optsum.forms.model import Model
+from optsum.forms.shapes import CAP, MAX, SQRT, TABLE, accumulate, heights, rise
+
+
+class SparseKernel(NamedTuple):
+    """The state is each column's total."""
+
+    starts: Ints
+    columns: Ints
+    amounts: Floats
+    shapes: Ints
+    weights: Floats
+    parameters: Floats
+    tables: Floats
+    additive: Floats
+
+    def gain(self, state: Floats, item: int) -> float:
+        total = self.additive[item]
+        for entry in range(self.starts[item], self.starts[item + 1]):
+            u = self.columns[entry]
+            total += self.weights[u] * rise(
+                self.shapes[u], self.parameters[u], self.tables, state[u], self.amounts[entry]
+            )
+        return total
+
+    def add(self, state: Floats, item: int) -> None:
+        for entry in range(self.starts[item], self.starts[item + 1]):
+            u = self.columns[entry]
+            state[u] = accumulate(self.shapes[u], state[u], self.amounts[entry])
+
+
+class DenseKernel(NamedTuple):
+    """The caller's own matrix, with one shape for all columns."""
+
+    matrix: Floats
+    shape: int
+    weights: Floats
+    parameters: Floats
+    tables: Floats
+    additive: Floats
+
+    def gain(self, state: Floats, item: int) -> float:
+        matrix, shape, weights, parameters, tables, additive = self
+        total = additive[item]
+        # A constant shape in each loop lets the compiler vectorize it.
+        if shape == MAX:
+            for u in range(len(state)):
+                total += weights[u] * rise(MAX, 0.0, tables, state[u], np.float64(matrix[item, u]))
+        elif shape == CAP:
+            for u in range(len(state)):
+                total += weights[u] * rise(CAP, parameters[u], tables, state[u], np.float64(matrix[item, u]))
+        elif shape == SQRT:
+            for u in range(len(state)):
+                total += weights[u] * rise(SQRT, 0.0, tables, state[u], np.float64(matrix[item, u]))
+        else:
+            for u in range(len(state)):
+                total += weights[u] * rise(
+                    shape, parameters[u], tables, state[u], np.float64(matrix[item, u])
+                )
+        return total
+
+    def add(self, state: Floats, item: int) -> None:
+        for u in range(len(state)):
+            state[u] = accumulate(self.shape, state[u], np.float64(self.matrix[item, u]))
+
+
+class Separable(Form):
+    """f(S) = constant + sum of additive[S] + sum over columns u of weights[u] * shape_u(total_u).
+
+    `matrix` has a row for each item. `shapes` and `parameters` are those of `optsum.forms.shapes`,
+    one for all columns or one each. Each row of `tables` is a concave function of 0, 1, 2, ...
+    """
+
+    def __init__(
+        self,
+        matrix: Any,
+        shapes: Any,
+        weights: Any = None,
+        parameters: Any = 1.0,
+        *,
+        tables: Any = ((0.0, 1.0),),
+        additive: Any = 0.0,
+        constant: float = 0.0,
+    ) -> None:
+        matrix = as_matrix(matrix)
+        self.n, width = matrix.shape
+        self.matrix = sparse.csr_array(matrix, dtype=np.float64) if np.ndim(shapes) else matrix
+        self.column_sums = column_sums(self.matrix)
+        self.shapes = np.full(width, shapes, dtype=np.int8)
+        self.weights = as_vector(1.0 if weights is None else weights, width, "weights")
+        self.parameters = as_vector(parameters, width, "parameters", signed=True)
+        self.additive = as_vector(additive, self.n, "additive", signed=True)
+        self.tables = np.array(tables, dtype=np.float64, order="C")
+        self.constant = constant
+        present = np.flatnonzero(np.bincount(self.shapes)).tolist()
+        self._groups = {s: np.flatnonzero(self.shapes == s) if present[1:] else slice(None) for s in present}
+        self.signed = self._check_entries()
+        self.size = entries(self.matrix).size
+
+    def _check_entries(self) -> bool:
+        """Refuse entries that a shape cannot take; tell whether any CAP column has negative ones."""
+        stored = entries(self.matrix)
+        shapes = self.shapes if stored is self.matrix else self.shapes[self.matrix.indices]
+        if TABLE in self._groups:
+            refuse(self.matrix, (shapes == TABLE) & (stored % 1 != 0), "matrix", "counts must be whole")
+            if (np.diff(self.tables, 2) > 1e-12 * np.abs(self.tables).max()).any():
+                raise InputError("tables must be concave")
+        if list(self._groups) == [MAX] or stored.min(initial=0) >= 0:
+            return False
+        refuse(self.matrix, (stored < 0) & (shapes > MAX), "matrix", "features must not be negative")
+        return bool(((stored < 0) & (shapes == CAP)).any())
+
+    def value(self, selected: Iterable[int]) -> float:
+        items = np.array(sorted(set(selected)), dtype=np.intp)
+        total = self.constant + self.additive[items].sum()
+        for shape, columns in self._groups.items():
+            totals = self._totals(items, largest=shape == MAX)[columns]
+            total += self.weights[columns] @ heights(shape, self.parameters[columns], self.tables, totals)
+        return float(total)
+
+    def _totals(self, items: Ints, largest: bool) -> Floats:
+        combine = np.maximum if largest else np.add
+        if isinstance(self.matrix, np.ndarray):
+            return combine.reduce(self.matrix[items], axis=0, dtype=np.float64, initial=0.0)
+        # SciPy's row indexing would take longer than a whole small solve.
+        ends = self.matrix.indptr[items + 1]
+        lengths = ends - self.matrix.indptr[items]
+        places = (ends - lengths.cumsum()).repeat(lengths)
+        places += np.arange(len(places))
+        totals = np.zeros(len(self.shapes))
+        combine.at(totals, self.matrix.indices[places], self.matrix.data[places])
+        return totals
+
+    @cached_property
+    def kernel(self) -> SparseKernel | DenseKernel:
+        rest = [frozen(part) for part in (self.weights, self.parameters, self.tables, self.additive)]
+        if isinstance(self.matrix, np.ndarray):
+            return DenseKernel(frozen(self.matrix, None), next(iter(self._groups), CAP), *rest)
+        # Unsigned indices spare the compiled loops a test for negative ones.
+        starts, columns = (
+            frozen(part, np.int32).view(np.uint32) for part in (self.matrix.indptr, self.matrix.indices)
+        )
+        return SparseKernel(starts, columns, frozen(self.matrix.data), frozen(self.shapes, np.int8), *rest)
+
+    def start(self) -> Floats:
+        return np.zeros(len(self.shapes))
+
+    @cached_property
+    def rising(self) -> bool:
+        """Whether no column falls as its total grows."""
+        return TABLE not in self._groups or bool((np.diff(self.tables) >= 0).all())
+
+    @cached_property
+    def monotone(self) -> bool:
+        return self.rising and not self.signed and bool(self.additive.min(initial=0) >= 0)
+
+    @property
+    def submodular(self) -> bool:
+        return not self.signed
+
+    @cached_property
+    def separable(self) -> "Separable":
+        return join([(1.0, self)]) if isinstance(self.matrix, np.ndarray) else self
+
+    def formulate(self, model: Model, weight: float = 1.0) -> None:
+        model.constant += weight * self.empty_value
+        model.profits[: self.n] += weight * self.additive
+        by_column = self.separable.matrix.tocsc()
+        for shape in self._groups:
+            chosen = np.flatnonzero((self.shapes == shape) & (self.weights > 0))
+            weights, parameters = weight * self.weights[chosen], self.parameters[chosen]
+            add_columns(model, shape, by_column[:, chosen].T, weights, parameters, self.tables)
+
+
+def join(parts: Sequence[tuple[float, Separable]]) -> Separable:
+    """A weighted sum, with weights that are not negative, as one sparse matrix."""
+    steps = np.arange(max(form.tables.shape[1] for _, form in parts), dtype=np.float64)
+    tables: list[Floats] = []
+    parameters = []
+    for _, form in parts:
+        parameters.append(form.parameters + (form.shapes == TABLE) * len(tables))
+        tables.extend(heights(TABLE, np.arange(len(form.tables), dtype=float)[:, None], form.tables, steps))
+    return Separable(
+        sparse.hstack([sparse.csr_array(form.matrix, dtype=np.float64) for _, form in parts], format="csr"),
+        np.concatenate([form.shapes for _, form in parts]),
+        np.concatenate([weight * form.weights for weight, form in parts]),
+        np.concatenate(parameters),
+        tables=tables,
+        additive=sum(weight * form.additive for weight, form in parts),
+        constant=sum(weight * form.constant for weight, form in parts),
+    )
