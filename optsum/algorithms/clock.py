@@ -1,0 +1,89 @@
+"""A clock that stands still while kernels compile or load, readable from compiled code."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from numba import types
+from numba.core import cgutils, event
+from numba.extending import intrinsic, overload
+
+
+class _Pauses(threading.local):
+    depth = 0
+    since = 0.0
+    total = 0.0
+
+
+_pauses = _Pauses()
+
+
+def now() -> float:
+    """Seconds on the solving clock. In compiled code, reading it also lets Ctrl-C through."""
+    return time.perf_counter() - _pauses.total
+
+
+class _Stopper(event.Listener):
+    def on_start(self, _: Any = None) -> None:
+        if not _pauses.depth:
+            _pauses.since = time.perf_counter()
+        _pauses.depth += 1
+
+    def on_end(self, _: Any = None) -> None:
+        _pauses.depth -= 1
+        if not _pauses.depth:
+            _pauses.total += time.perf_counter() - _pauses.since
+
+
+class _Announcer(event.Listener):
+    announced = False
+
+    def on_start(self, _: Any) -> None:
+        if not self.announced:
+            self.announced = True
+            logging.getLogger("optsum").info("Compiling solvers for this machine; later runs skip this.")
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+_stopper = _Stopper()
+event.register("numba:compiler_lock", _stopper)
+event.register("numba:compile", _Announcer())
+
+
+@contextmanager
+def paused() -> Iterator[None]:
+    """Keep start-up work out of solve times and time limits."""
+    _stopper.on_start()
+    try:
+        yield
+    finally:
+        _stopper.on_end()
+
+
+@intrinsic
+def _call_now(typing_context: Any) -> Any:
+    """Call `now` in the interpreter. Numba's object mode would compile anew in every process."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        python = context.get_python_api(builder)
+        lock = python.gil_ensure()
+        function = python.unserialize(python.serialize_object(now))
+        reading = python.call_function_objargs(function, ())
+        python.decref(function)
+        with builder.if_then(cgutils.is_null(builder, reading), likely=False):
+            python.gil_release(lock)
+            context.call_conv.return_exc(builder)
+        seconds = python.float_as_double(reading)
+        python.decref(reading)
+        python.gil_release(lock)
+        return seconds
+
+    return types.float64(), generate
+
+
+overload(now, strict=False)(lambda: lambda: _call_now())

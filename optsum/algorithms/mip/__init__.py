@@ -1,0 +1,1 @@
+"""General MIP solvers, each fed the same neutral model."""

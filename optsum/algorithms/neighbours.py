@@ -1,0 +1,92 @@
+"""The gains at a set's neighbours: by column for a sparse separable form, else from scratch."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from optsum.algorithms.partial import Partial, copy_into, push
+from optsum.algorithms.problem import Space
+from optsum.forms.base import Form
+from optsum.forms.functions import Additive
+from optsum.forms.kernel import Floats, Ints, leaf
+from optsum.forms.separable import SparseKernel
+from optsum.forms.shapes import CAP, MAX, rise
+
+
+class Index(NamedTuple):
+    """A form's entries by item and by column; empty for a form that is not separable."""
+
+    by_item: SparseKernel
+    starts: Ints
+    items: Ints
+    amounts: Floats
+    binary: bool  # plain coverage: every entry fills its column
+
+
+def index_of(form: Form) -> tuple[Form, Index]:
+    """The form whose states the index describes, and the index."""
+    columns = form.separable if form.submodular and form.size <= 2e7 else None
+    source = columns or Additive(())
+    matrix = source.matrix.tocsc()
+    binary = bool(
+        (source.shapes == CAP).all() and (source.parameters == 1).all() and (matrix.data == 1).all()
+    )
+    assert isinstance(source.kernel, SparseKernel)
+    starts, items = matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32)
+    return columns or form, Index(source.kernel, starts, items, matrix.data, binary)
+
+
+@leaf
+def update_gains(f: Any, index: Index, item: int, old: Partial, new: Partial, gains: Floats) -> None:
+    """Carry all gains from one set to another that differs in `item`; with -1, compute them anew."""
+    if item < 0 or not len(index.items):
+        for other in range(len(gains)):
+            gains[other] = f.gain(new.state, other) if new.free[other] or len(index.items) else 0.0
+        return
+    g = index.by_item
+    for u in g.columns[g.starts[item] : g.starts[item + 1]]:
+        shape, parameter, before, after = g.shapes[u], g.parameters[u], old.state[u], new.state[u]
+        if before == after or (shape == CAP and min(before, after) >= parameter):
+            continue
+        if index.binary:
+            change = g.weights[u] if after < before else -g.weights[u]
+            for entry in range(index.starts[u], index.starts[u + 1]):
+                gains[index.items[entry]] += change
+        else:
+            for entry in range(index.starts[u], index.starts[u + 1]):
+                amount = index.amounts[entry]
+                change = rise(shape, parameter, g.tables, after, amount)
+                change -= rise(shape, parameter, g.tables, before, amount)
+                gains[index.items[entry]] += g.weights[u] * change
+
+
+@leaf
+def take_out(
+    f: Any, space: Space, index: Index, origin: Partial, p: Partial, place: int, rest: Partial
+) -> None:
+    """Make `rest` the set `p` without its member at `place`, which may not come back."""
+    item, g = p.items[place], index.by_item
+    subtractable = len(index.items) > 0
+    if subtractable:
+        copy_into(rest, p)
+        for entry in range(g.starts[item], g.starts[item + 1]):
+            u = g.columns[entry]
+            left = p.state[u] - g.amounts[entry]
+            if g.shapes[u] != MAX:
+                rest.state[u] = left if left > 1e-12 * p.state[u] else 0.0
+            elif left <= 0:
+                subtractable = False  # the runner-up of this column is not on record
+                break
+    if subtractable:
+        for entry in range(space.starts[item], space.starts[item + 1]):
+            rest.loads[space.rows[entry]] -= space.amounts[entry]
+        rest.size[0] -= 1
+        rest.items[place] = p.items[rest.size[0]]
+        rest.room[0] += space.costs[item]
+    else:
+        copy_into(rest, origin)
+        for other in p.items[origin.size[0] : p.size[0]]:
+            if other != item:
+                push(f, space, rest, other, 0.0)
+        rest.free[item] = False
+    rest.value[0] = p.value[0] - f.gain(rest.state, item)

@@ -1,0 +1,62 @@
+"""Selection by a fixed order of the items."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from optsum.algorithms.partial import begin, fits, push
+from optsum.algorithms.problem import Answer, Problem, Run
+
+
+class _Blind:
+    """A kernel for procedures that never look at the objective."""
+
+    def gain(self, state: np.ndarray, item: int) -> float:
+        return 0.0
+
+    def add(self, state: np.ndarray, item: int) -> None:
+        pass
+
+
+class Basket:
+    """A selection that a procedure fills item by item, within the budget and the constraints."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._space = problem.space
+        self._partial = begin(_Blind(), problem.space, np.zeros(0))
+
+    def fits(self, item: int) -> bool:
+        return fits(self._space, self._partial, item, self._space.limits)
+
+    def add(self, item: int) -> None:
+        push(_Blind(), self._space, self._partial, item, 0.0)
+
+    @property
+    def selected(self) -> list[int]:
+        return self._partial.items[: self._partial.size[0]].tolist()
+
+
+def in_order(problem: Problem, order: Iterable[int]) -> Answer:
+    """Take each item that still fits."""
+    basket = Basket(problem)
+    for item in order:
+        if basket.fits(item):
+            basket.add(item)
+    return Answer(basket.selected)
+
+
+def by_score(problem: Problem, scores: np.ndarray) -> Answer:
+    """Take the highest scores first; scores equal to twelve digits go by index."""
+    return in_order(
+        problem, np.argsort(-(scores / (np.abs(scores).max() or 1)).round(12), kind="stable").tolist()
+    )
+
+
+def lead(problem: Problem, run: Run) -> Answer:
+    """The items in their given order, skipping those that do not fit."""
+    return in_order(problem, range(problem.n))
+
+
+def random_order(problem: Problem, run: Run) -> Answer:
+    """The items in a seeded random order, skipping those that do not fit."""
+    return in_order(problem, np.random.default_rng(run.seed).permutation(problem.n).tolist())

@@ -1,0 +1,152 @@
+"""A set under construction, for the compiled algorithms."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from optsum.algorithms.problem import Problem, Space
+from optsum.forms.kernel import Flags, Floats, Ints, jitable, leaf
+
+# Values closer than this share of their size count as equal: a few hundred roundings of a double.
+NOISE = 1e-13
+
+
+class Partial(NamedTuple):
+    """Numbers that change are arrays of one, since a tuple's fields cannot."""
+
+    state: Floats
+    loads: Floats  # of the side constraints
+    free: Flags  # allowed and not chosen
+    items: Ints
+    size: Ints
+    room: Floats
+    value: Floats  # above the empty set's
+
+
+@leaf
+def assign(target: Any, source: Any) -> None:
+    """target[:len(source)] = source, which Numba compiles and runs far more slowly."""
+    for i in range(len(source)):
+        target[i] = source[i]
+
+
+@leaf
+def push(f: Any, space: Space, p: Partial, item: int, gain: float) -> None:
+    f.add(p.state, item)
+    for entry in range(space.starts[item], space.starts[item + 1]):
+        p.loads[space.rows[entry]] += space.amounts[entry]
+    p.free[item] = False
+    p.items[p.size[0]] = item
+    p.size[0] += 1
+    p.room[0] -= space.costs[item]
+    p.value[0] += gain
+
+
+@jitable
+def begin(f: Any, space: Space, state: Floats) -> Partial:
+    """The set of the forced items."""
+    p = Partial(
+        state.copy(),
+        np.zeros(len(space.limits)),
+        space.allowed.copy(),
+        np.empty(len(space.costs), np.int64),
+        np.zeros(1, np.int64),
+        np.zeros(1),
+        np.zeros(1),
+    )
+    p.room[0] = space.capacity
+    for item in space.forced:
+        push(f, space, p, item, f.gain(p.state, item))
+    return p
+
+
+@leaf
+def copy_into(target: Partial, source: Partial) -> None:
+    assign(target.state, source.state)
+    assign(target.loads, source.loads)
+    assign(target.free, source.free)
+    assign(target.items, source.items[: source.size[0]])
+    target.size[0], target.room[0], target.value[0] = source.size[0], source.room[0], source.value[0]
+
+
+@leaf
+def fits(space: Space, p: Partial, item: int, limits: Floats) -> bool:
+    if not p.free[item] or space.costs[item] > p.room[0]:
+        return False
+    for entry in range(space.starts[item], space.starts[item + 1]):
+        row, amount = space.rows[entry], space.amounts[entry]
+        if amount > 0 and p.loads[row] + amount > limits[row]:
+            return False
+    return True
+
+
+@leaf
+def satisfied(space: Space, p: Partial, item: int) -> bool:
+    """Whether the set, with `item` unless that is -1, meets all side constraints, minimums included."""
+    entry, end = (space.starts[item], space.starts[item + 1]) if item >= 0 else (0, 0)
+    for row in range(len(space.limits)):
+        load = p.loads[row]
+        if entry < end and space.rows[entry] == row:
+            load += space.amounts[entry]
+            entry += 1
+        if load > space.limits[row]:
+            return False
+    return True
+
+
+class Record(NamedTuple):
+    """The best feasible set so far; its size is -1 while there is none."""
+
+    items: Ints
+    size: Ints
+    value: Floats
+
+
+@jitable
+def new_record(n: int) -> Record:
+    record = Record(np.empty(n, np.int64), np.empty(1, np.int64), np.empty(1))
+    record.size[0], record.value[0] = -1, -np.inf
+    return record
+
+
+@leaf
+def beats(value: float, record: Record) -> bool:
+    return value - NOISE * abs(value) > record.value[0]
+
+
+@leaf
+def offer(record: Record, space: Space, p: Partial, item: int, gain: float) -> bool:
+    """Keep the set, with `item` added unless that is -1, if it is feasible and the best so far."""
+    if not beats(p.value[0] + gain, record) or not satisfied(space, p, item):
+        return False
+    assign(record.items, p.items[: p.size[0]])
+    record.size[0], record.value[0] = p.size[0], p.value[0] + gain
+    if item >= 0:
+        record.items[p.size[0]] = item
+        record.size[0] += 1
+    return True
+
+
+def items_of(record: Record) -> list[int] | None:
+    size = record.size[0]
+    return None if size < 0 else record.items[:size].tolist()
+
+
+def record_of(problem: Problem, selected: Sequence[int] | None) -> Record:
+    """A record that already holds `selected`."""
+    if selected is None:
+        return new_record(problem.n)
+    items = np.empty(problem.n, np.int64)
+    items[: len(selected)] = selected
+    return Record(
+        items, np.array([len(selected)]), np.array([problem.value(selected) - problem.form.empty_value])
+    )
+
+
+@leaf
+def cutoff(best: float, unit: float, gap: float) -> float:
+    """A bound at or below this cannot hide a better set. All values are multiples of `unit`, if any."""
+    size = abs(best) if best > -np.inf else 0.0
+    noise = min(NOISE * size, unit / 2) if unit else NOISE * size
+    return best + max(noise, unit - 1e-9 * max(size, unit), gap * size)

@@ -1,0 +1,218 @@
+"""A function, a budget and side constraints: what a solver receives and returns."""
+
+import math
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from optsum.algorithms import clock
+from optsum.errors import InputError
+from optsum.forms.arrays import as_vector
+from optsum.forms.base import Form
+from optsum.forms.kernel import Flags, Floats, Ints
+from optsum.forms.model import Model
+
+FIT_TOLERANCE = 1e-9
+_NO_INTS, _NO_FLOATS = np.zeros(0, dtype=np.int64), np.zeros(0)
+
+
+class Infeasible(InputError):
+    """No set meets the budget and the constraints."""
+
+    def __init__(self, message: str = "no selection meets the budget and all the constraints") -> None:
+        super().__init__(message)
+
+
+@dataclass(frozen=True)
+class Constraints:
+    """What a selection must meet besides the budget. Every solver keeps to all of it."""
+
+    include: Sequence[int] = ()
+    exclude: Sequence[int] = ()
+    max_items: int | None = None
+    min_cost: float = 0.0  # a minimum length, in the unit of the budget
+    groups: Sequence[Hashable] | None = None  # each item's group
+    group_limit: int | Mapping[Hashable, int] | None = None  # the most items from one group
+    parents: Sequence[int | None] | None = None  # an item needs its parent; -1 or None has none
+
+
+class Space(NamedTuple):
+    """The feasible sets, as arrays. Side constraints are rows `amounts @ x <= limits`, held by item."""
+
+    costs: Floats
+    capacity: float
+    allowed: Flags
+    forced: Ints
+    starts: Ints
+    rows: Ints
+    amounts: Floats
+    limits: Floats
+    loose_limits: Floats  # limits for a set that can still grow
+    packing: bool  # whether dropping an item from a feasible set always leaves one
+
+
+class Run(NamedTuple):
+    """When a solver may stop, and its source of chance."""
+
+    deadline: float = math.inf  # on the solving clock
+    gap: float = 0.0  # an exact solver may stop once bound - value <= gap * |value|
+    seed: int = 0
+
+    @property
+    def remaining(self) -> float:
+        return self.deadline - clock.now()
+
+
+class Answer(NamedTuple):
+    """A solver's claim, before it is checked and rescored."""
+
+    selected: Sequence[int] | None  # None if no feasible set was found
+    bound: float = math.inf
+    proven: bool = False  # that `selected` is optimal; with None, that no set is feasible
+    guarantee: float | None = None
+    method: str = ""
+
+
+class Problem:
+    """Maximize `form` over the sets whose `costs` fit `budget` and that meet `constraints`."""
+
+    def __init__(self, form: Form, budget: float, costs: Any = None, constraints: Constraints | None = None):
+        if not isinstance(budget, int | float | np.number) or not budget >= 0:
+            raise InputError(f"the budget must be a number that is not negative, not {budget!r}")
+        self.form, self.n, self.budget = form, form.n, budget
+        self.costs = as_vector(1.0 if costs is None else costs, self.n, "costs")
+        capacity = float(budget) * (1 + FIT_TOLERANCE) if budget < math.inf else 2 * float(self.costs.sum())
+        no_rows = (np.zeros(self.n + 1, dtype=np.int64), _NO_INTS, _NO_FLOATS, _NO_FLOATS, _NO_FLOATS, True)
+        self.space = Space(self.costs, capacity, self.costs <= capacity, _NO_INTS, *no_rows)
+        if constraints is not None:
+            self.space = self._constrained(constraints).space
+
+    def _with(self, **changes: Any) -> "Problem":
+        twin = object.__new__(Problem)
+        vars(twin).update(vars(self), **changes)
+        return twin
+
+    def with_form(self, form: Form) -> "Problem":
+        """The same feasible sets under another function."""
+        return self._with(form=form)
+
+    def fixing(self, include: Iterable[int] = (), exclude: Iterable[int] = ()) -> "Problem":
+        """The same problem with more items forced in or out."""
+        forced = np.array(sorted({*self.space.forced.tolist(), *include}), dtype=np.int64)
+        allowed = self.space.allowed.copy()
+        allowed[[*exclude, *forced]] = False
+        return self._with(space=self.space._replace(allowed=allowed, forced=forced))
+
+    def limiting(self, amounts: Any, limits: Any) -> "Problem":
+        """The same problem with the rows `amounts @ x <= limits`; `amounts` is rows by items."""
+        matrix = sparse.vstack([self.side_matrix(), sparse.csr_array(amounts, dtype=float)], format="csc")
+        matrix.eliminate_zeros()
+        limits = np.append(self.space.limits, limits)
+        relief = np.bincount(matrix.indices, np.maximum(-matrix.data, 0), len(limits))
+        rows = (matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64), matrix.data)
+        packing = not relief.any() and bool((limits >= 0).all())
+        return self._with(space=Space(*self.space[:4], *rows, limits, limits + relief, packing))
+
+    def side_matrix(self) -> sparse.csc_array:
+        space = self.space
+        return sparse.csc_array((space.amounts, space.rows, space.starts), shape=(len(space.limits), self.n))
+
+    def _constrained(self, rules: Constraints) -> "Problem":
+        problem = self
+        for name in ("include", "exclude"):
+            for item in getattr(rules, name):
+                if not isinstance(item, int | np.integer) or not 0 <= item < self.n:
+                    raise InputError(f"{name} names item {item!r}, but the items are 0 to {self.n - 1}")
+        if rules.max_items is not None:
+            problem = problem.limiting(np.ones((1, self.n)), _count(rules.max_items, "max_items"))
+        if as_vector(rules.min_cost, 1, "min_cost")[0]:
+            shares = self.costs[None] / rules.min_cost
+            problem = problem.limiting(-shares, FIT_TOLERANCE - 1)
+        if rules.group_limit is not None:
+            problem = problem.limiting(*self._group_rows(rules.groups, rules.group_limit))
+        if rules.parents is not None:
+            parents = check_parents(rules.parents, self.n)
+            children = np.flatnonzero(parents >= 0)
+            identity = sparse.eye_array(self.n, format="csr")
+            problem = problem.limiting(
+                identity[children] - identity[parents[children]], np.zeros(len(children))
+            )
+            needed = list(rules.include)
+            for item in needed:
+                needed.extend({int(parents[item])} - {-1, *needed})
+            rules = replace(rules, include=needed)
+        if clash := sorted(set(rules.include) & set(rules.exclude)):
+            raise Infeasible(f"item {clash[0]} must be both in and out")
+        problem = problem.fixing(rules.include, rules.exclude)
+        if (cost := self.cost(problem.space.forced)) > self.space.capacity:
+            raise Infeasible(f"the items that must be in cost {cost:g}, over the budget of {self.budget:g}")
+        return problem
+
+    def _group_rows(self, groups: Sequence[Hashable] | None, limit: Any) -> tuple[Any, list[float]]:
+        if groups is None or len(groups) != self.n:
+            raise InputError(f"a group limit needs `groups`, with a label for each of the {self.n} items")
+        number = {label: row for row, label in enumerate(dict.fromkeys(groups))}
+        members = sparse.eye_array(len(number), format="csc")[:, [number[label] for label in groups]]
+        limits = (limit.get(label, self.n) if isinstance(limit, Mapping) else limit for label in number)
+        return members, [_count(most, "group_limit") for most in limits]
+
+    def value(self, selected: Iterable[int]) -> float:
+        return self.form.value(selected)
+
+    def cost(self, selected: Sequence[int] | Ints) -> float:
+        return math.fsum(self.costs.take(selected).tolist()) if len(selected) else 0.0
+
+    def feasible(self, selected: Sequence[int]) -> bool:
+        """The plain test that every answer has to pass."""
+        space, members = self.space, set(selected)
+        forced = set(space.forced.tolist())
+        if len(members) != len(selected) or not forced <= members:
+            return False
+        if not all(0 <= item < self.n and space.allowed[item] for item in members - forced):
+            return False
+        if len(space.limits) and (self.side_matrix()[:, list(selected)].sum(axis=1) > space.limits).any():
+            return False
+        return self.cost(selected) <= space.capacity
+
+    def model(self) -> Model:
+        """The integer program."""
+        model, space = Model(self.n), self.space
+        model.upper[:] = space.allowed
+        model.upper[space.forced] = 1.0
+        usable = np.flatnonzero(model.upper)
+        costs, capacity = self.costs[usable], space.capacity
+        if (costs % 1).any() or capacity > 1e6:
+            costs, capacity = costs * (1e3 / capacity), 1e3  # tolerances are absolute, so fix the scale
+        else:
+            capacity = math.floor(capacity)
+        model.rows(capacity, (0, usable, costs))
+        side = self.side_matrix().tocoo()
+        model.rows(space.limits, (side.row, side.col, side.data))
+        model.rows(-np.ones(len(space.forced)), (np.arange(len(space.forced)), space.forced, -1.0))
+        self.form.formulate(model)
+        return model
+
+
+def _count(value: Any, name: str) -> float:
+    if not isinstance(value, int | np.integer) or value < 0:
+        raise InputError(f"{name} must be a whole number that is not negative, not {value!r}")
+    return float(value)
+
+
+def check_parents(parents: Sequence[int | None], n: int) -> Ints:
+    """Each item's parent in a forest, with -1 for none."""
+    if len(parents) != n:
+        raise InputError(f"parents has {len(parents)} entries for {n} items")
+    for item, parent in enumerate(parents):
+        if parent is not None and not (isinstance(parent, int | np.integer) and -1 <= parent < n):
+            raise InputError(f"parents[{item}] is {parent!r}; it must be -1 or an item from 0 to {n - 1}")
+    checked = np.array([-1 if parent is None else parent for parent in parents], dtype=np.int64)
+    ancestors = np.append(checked, -1)
+    for _ in range(n.bit_length()):
+        ancestors = ancestors[ancestors]
+    if (ancestors >= 0).any():
+        raise InputError(f"parents has a cycle through item {ancestors.max()}")
+    return checked

@@ -1,0 +1,114 @@
+"""The greedy choice: items ranked by gain per cost, with gains refreshed only when they matter."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from optsum.algorithms.partial import Partial, fits, satisfied
+from optsum.algorithms.problem import Space
+from optsum.forms.kernel import Floats, Ints, jitable, leaf
+
+_HUGE = 1e300
+
+
+class Queue(NamedTuple):
+    """A tournament tree over the items. Several queues can share `gains` and `stamps`."""
+
+    gains: Floats
+    stamps: Ints  # the size of the set at which each gain was computed
+    divisors: Floats
+    keys: Floats
+    winners: Ints
+
+
+@jitable
+def new_queue(gains: Floats, stamps: Ints, divisors: Floats) -> Queue:
+    return Queue(gains, stamps, divisors, np.empty(len(divisors)), np.empty(2 * len(divisors), np.int32))
+
+
+@leaf
+def density(gain: float, divisor: float) -> float:
+    """gain / divisor, rounded to 40 bits so that equal ratios tie whatever their rounding errors."""
+    if divisor == 0:
+        return _HUGE if gain > 0 else -_HUGE if gain < 0 else 0.0
+    ratio = min(max(gain / divisor, -_HUGE), _HUGE)
+    split = 8193.0 * ratio
+    return split - (split - ratio)
+
+
+@leaf
+def _play(q: Queue, node: int) -> None:
+    left, right = q.winners[2 * node], q.winners[2 * node + 1]
+    wins = (q.keys[left] > q.keys[right]) | ((q.keys[left] == q.keys[right]) & (left < right))
+    q.winners[node] = left if wins else right
+
+
+@leaf
+def rekey(q: Queue, item: int, key: float) -> None:
+    """Lower an item's key; -inf takes it out."""
+    q.keys[item] = key
+    node = (len(q.keys) + item) >> 1
+    while node and q.winners[node] == item:
+        _play(q, node)
+        node >>= 1
+
+
+@leaf
+def refresh(f: Any, q: Queue, p: Partial, item: int) -> None:
+    if q.stamps[item] != p.size[0]:
+        q.gains[item], q.stamps[item] = f.gain(p.state, item), p.size[0]
+
+
+@leaf
+def load(q: Queue, p: Partial, space: Space, room: float) -> None:
+    """Enter every free item that costs at most `room`, at its last known gain."""
+    n = len(q.keys)
+    for item in range(n):
+        entered = p.free[item] and space.costs[item] <= room
+        q.keys[item] = density(q.gains[item], q.divisors[item]) if entered else -np.inf
+        q.winners[n + item] = item
+    for node in range(n - 1, 0, -1):
+        _play(q, node)
+
+
+@leaf
+def leader(f: Any, space: Space, p: Partial, q: Queue, fitting: bool) -> int:
+    """The best item at its true gain, given that old gains are upper bounds; -1 if none is left."""
+    misses = 0
+    while len(q.keys) and q.keys[q.winners[1]] > -np.inf:
+        item = q.winners[1]
+        if fitting and not fits(space, p, item, space.limits):
+            rekey(q, item, -np.inf)
+            misses += 1
+            if misses == 8 + len(q.keys) // 32:  # the budget is running out: one sweep is cheaper
+                load(q, p, space, p.room[0])
+            continue
+        refresh(f, q, p, item)
+        key = density(q.gains[item], q.divisors[item])
+        if key >= q.keys[item]:
+            return item
+        rekey(q, item, key)
+    return -1
+
+
+@leaf
+def choose(f: Any, space: Space, p: Partial, q: Queue, lazy: bool, fill: bool) -> int:
+    """Greedy's next item, or -1. It must gain something, unless to `fill` or to reach a minimum."""
+    if not lazy:
+        for item in range(len(q.keys)):
+            if p.free[item] and space.costs[item] <= p.room[0]:
+                refresh(f, q, p, item)
+        load(q, p, space, p.room[0])
+    item = leader(f, space, p, q, True)
+    return item if item < 0 or q.gains[item] > 0 or fill or not satisfied(space, p, -1) else -1
+
+
+@leaf
+def draw(seed: Ints, below: int) -> int:
+    """A number in range(below), from a Lehmer generator that runs alike compiled and plain."""
+    seed[0] = seed[0] * 48271 % 2147483647
+    return seed[0] % below
+
+
+def new_seed(seed: int) -> Ints:
+    return np.random.default_rng(seed).integers(1, 2147483647, size=1)

@@ -1,0 +1,128 @@
+"""Runs a solver, then checks and rescores its answer."""
+
+import html
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from optsum.algorithms import clock
+from optsum.algorithms.problem import Answer, Infeasible, Problem, Run
+from optsum.algorithms.search.lagrangian import lagrangian_search
+from optsum.algorithms.tidy import tidy
+from optsum.errors import SolverError
+from optsum.forms.functions import Additive
+
+Solver = Callable[[Problem, Run], Answer]
+
+
+@dataclass
+class Result:
+    """A checked answer. `status` is "optimal" only if a solver proved it, else "feasible"."""
+
+    selected: list[int]  # ascending
+    value: float
+    cost: float
+    status: str
+    upper_bound: float | None
+    guarantee: float | None
+    seconds: float
+    order: list[int] = field(default_factory=list, repr=False)  # as a greedy solver chose them
+    method: str = field(default="", repr=False)
+    note: str = field(default="", repr=False)
+    has_ratio: bool = field(default=True, repr=False)
+
+    @property
+    def gap(self) -> float | None:
+        """How much better a set could be at most."""
+        return None if self.upper_bound is None else self.upper_bound - self.value
+
+    @property
+    def ratio_at_least(self) -> float | None:
+        """The share of the optimum that this set is proven to reach."""
+        return ratio(self.value, self.upper_bound) if self.has_ratio else None
+
+    def _repr_html_(self) -> str:
+        names = (
+            "selected",
+            "value",
+            "cost",
+            "status",
+            "upper_bound",
+            "ratio_at_least",
+            "guarantee",
+            "seconds",
+            "note",
+        )
+        values = ((name, getattr(self, name)) for name in names)
+        shown = (
+            (name, f"{v:.6g}" if isinstance(v, float) else str(v))
+            for name, v in values
+            if v not in (None, "")
+        )
+        cells = "".join(f"<tr><th>{name}</th><td>{html.escape(text)}</td></tr>" for name, text in shown)
+        return f"<table>{cells}</table>"
+
+
+def ratio(value: float, best: float | None) -> float | None:
+    """value / best, which is 1 if both are 0 and means nothing if either is negative."""
+    if best is None or best < 0 or value < 0:
+        return None
+    return min(value / best, 1.0) if best else 1.0
+
+
+def _repaired(problem: Problem, run: Run, answer: Answer) -> Answer:
+    """A heuristic can paint itself into a corner under a minimum; keep as much of its set as can be."""
+    liked = np.zeros(problem.n)
+    liked[list(answer.selected or ())] = 1.0
+    repair = lagrangian_search(problem.with_form(Additive(liked)), run._replace(gap=0.2), None)[0]
+    return Answer(repair.selected, answer.bound, repair.proven and repair.selected is None, method="repaired")
+
+
+def _empty_note(problem: Problem) -> str:
+    if not problem.n:
+        return "There are no items."
+    if not (problem.costs[problem.costs > 0] <= problem.space.capacity).any() and problem.costs.any():
+        cheapest = problem.costs[problem.costs > 0].min()
+        return f"Nothing fits the budget of {problem.budget:g}: the cheapest item costs {cheapest:g}."
+    return "No item that fits adds any value."
+
+
+def run_solver(
+    problem: Problem, solver: Solver, time_limit: float = 10.0, gap: float = 0.0, seed: int = 0
+) -> Result:
+    start = clock.now()
+    run = Run(start + time_limit, float(gap), seed)
+    answer = solver(problem, run)
+    if not (answer.proven or problem.space.packing or problem.feasible(answer.selected or ())):
+        answer = _repaired(problem, run, answer)
+    if answer.selected is None:
+        raise Infeasible() if answer.proven else SolverError("found no feasible set within the time limit")
+    order = tidy(problem, answer.selected) if answer.proven else list(answer.selected)
+    seconds = clock.now() - start
+
+    selected = sorted(order)
+    if not problem.feasible(selected):
+        raise SolverError(f"returned {selected}, which is over the budget or breaks a constraint")
+    form = problem.form
+    value = form.value(selected)
+    if answer.proven:
+        bound = value
+    elif answer.bound < value - 1e-6 * max(abs(value), abs(form.empty_value)) - 1e-12:
+        raise SolverError(f"gave the bound {answer.bound:g}, below its own value of {value:g}")
+    else:
+        bound = max(answer.bound + 1e-13 * abs(answer.bound), value)  # its sums were rounded
+    return Result(
+        selected,
+        value,
+        problem.cost(selected),
+        "optimal" if answer.proven else "feasible",
+        bound if bound < math.inf else None,
+        answer.guarantee,
+        seconds,
+        order,
+        answer.method,
+        form.note if selected else f"{_empty_note(problem)} {form.note}".strip(),
+        form.has_ratio,
+    )
