@@ -1,3 +1,37 @@
 """The proven optimum beside the greedy answer, for budgeted subset selection."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 __version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from optsum.algorithms.result import Result as Result
+    from optsum.errors import InputError as InputError
+    from optsum.experiments.compare import compare as compare
+    from optsum.instance import Instance as Instance
+    from optsum.solving import best_sets as best_sets
+    from optsum.solving import solve as solve
+    from optsum.summary import summarize as summarize
+
+# Imported on first use, so that `optsum --help` loads no numerical library.
+_HOMES = {
+    "InputError": "errors",
+    "Instance": "instance",
+    "Result": "algorithms.result",
+    "best_sets": "solving",
+    "compare": "experiments.compare",
+    "solve": "solving",
+    "summarize": "summary",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'optsum' has no attribute '{name}'")
+    return globals().setdefault(name, getattr(import_module(f"optsum.{_HOMES[name]}"), name))
+
+
+def __dir__() -> list[str]:
+    return __all__

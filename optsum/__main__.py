@@ -1,0 +1,3 @@
+from optsum.cli.main import main
+
+main()

@@ -1,0 +1,17 @@
+"""The approximate ROUGE oracle of Kobayashi et al. 2015."""
+
+from optsum.algorithms import clock
+from optsum.algorithms.greedy import greedy
+from optsum.algorithms.problem import Answer, Problem, Run
+from optsum.errors import NotApplicable
+from optsum.task import Task
+
+
+def select(task: Task, problem: Problem, run: Run, *, r: float = 1.0) -> Answer:
+    """Greedy on ROUGE-1 recall against the references. Greedy's guarantee on that objective alone."""
+    with clock.paused():
+        rouge = task.problem("rouge").form
+    if rouge.n != problem.n:
+        raise NotApplicable("apxopt chooses whole sentences")
+    answer = greedy(problem.with_form(rouge), run, r=r)
+    return answer if rouge is problem.form else Answer(answer.selected)

@@ -1,0 +1,69 @@
+"""The `optsum` command. Each subcommand is the `command` of the module with its name."""
+
+import logging
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from optsum import __version__
+from optsum.errors import InputError, SolverError
+
+VIOLATED, BAD_INPUT, SOLVER_FAILED, INTERRUPTED = 1, 2, 3, 130
+COMMANDS = (
+    "compare",
+    "summarize",
+    "oracle",
+    "evaluate",
+    "correlate",
+    "check",
+    "report",
+    "generate",
+    "export",
+    "list",
+)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        from importlib.util import find_spec
+
+        known = cmd_name in COMMANDS and find_spec(f"optsum.cli.{cmd_name}")
+        return import_module(f"optsum.cli.{cmd_name}").command if known else None
+
+    def invoke(self, ctx: click.Context) -> None:
+        try:
+            super().invoke(ctx)
+        except (InputError, SolverError) as error:
+            click.echo(f"error: {error}", err=True)
+            ctx.exit(BAD_INPUT if isinstance(error, InputError) else SOLVER_FAILED)
+        except MemoryError:
+            click.echo("error: the input does not fit in memory", err=True)
+            ctx.exit(BAD_INPUT)
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted; finished rows are kept.", err=True)
+            ctx.exit(INTERRUPTED)
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(record.getMessage(), file=sys.stderr)  # looked up anew: a progress bar replaces it
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(__version__, prog_name="optsum")
+def main() -> None:
+    """The proven optimum beside the greedy answer, for summaries and other budgeted selections.
+
+    Exit status: 0 done, 1 a guarantee or property failed, 2 bad input, 3 a solver failed.
+    """
+    logger = logging.getLogger("optsum")
+    logger.handlers, logger.level, logger.propagate = [_Messages()], logging.INFO, False
+    # Matrices here are small or sparse, and idle BLAS threads slow start-up.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -1,0 +1,148 @@
+"""Options, each defined once so that it means the same in every command."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+from click import option
+
+if TYPE_CHECKING:
+    from optsum.io.rows import Output
+
+Decorator = Callable[[Any], Any]
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def apply(function: Any) -> Any:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+def _indices(
+    _context: click.Context, _parameter: click.Parameter, values: tuple[str, ...]
+) -> tuple[int, ...]:
+    return tuple(click.INT(part) for value in values for part in value.split(",") if part.strip())
+
+
+def _named(flag: str, default: str | None, many: bool, metavar: str, text: str, **more: Any) -> Decorator:
+    name = flag.removeprefix("--") + "s" * many
+    text += " Repeatable." * many + (f" Default: {default}." if default else "")
+    return option(flag, name, multiple=many, metavar=metavar, help=text, **more)
+
+
+def objective(default: str | None = None, many: bool = False) -> Decorator:
+    """`default` only describes the default; the option is None or empty when not given."""
+    return _named("--objective", default, many, "NAME[:key=value]", "What to maximize; see `optsum list`.")
+
+
+def solver(default: str | None = None, many: bool = False) -> Decorator:
+    return _named(
+        "--solver", default, many, "NAME[:key=value]", "A solver from `optsum list`, or a .py file."
+    )
+
+
+def budget(
+    default: str = "the instance's own, else 100 words, 3 sentences or 665 characters", many: bool = False
+) -> Decorator:
+    return together(
+        _named(
+            "--budget", default, many, "N", "The most that a selection may cost.", type=click.FloatRange(0)
+        ),
+        option(
+            "--unit",
+            type=click.Choice(["words", "sentences", "chars", "bytes"]),
+            help="What the budget counts.",
+        ),
+    )
+
+
+def output(*formats: str) -> Decorator:
+    """--format with the first of `formats` as its default, --out and --overwrite."""
+    return together(
+        option(
+            "--format",
+            "output_format",
+            type=click.Choice(formats),
+            help=f"Default: {formats[0]}, or as --out ends.",
+        ),
+        option("--out", metavar="FILE", help="Write here instead of to stdout."),
+        overwrite,
+    )
+
+
+def row_output(output_format: str | None, out: str | None, resume: bool, overwrite: bool) -> "Output | None":
+    """Where rows go; None if a table is wanted instead, which is the default without --out."""
+    from optsum.io.rows import Output
+
+    if output_format in ("jsonl", "csv") or (out and not output_format):
+        return Output(out, output_format, resume, overwrite)
+    if resume:
+        raise click.UsageError("--resume needs --out FILE with jsonl or csv rows")
+    return None
+
+
+paths = click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+overwrite = option("--overwrite", is_flag=True, help="Replace an existing output.")
+seed = option("--seed", type=click.IntRange(0), metavar="N", help="For everything random. Default: 0.")
+limits = together(
+    option("--time-limit", type=float, metavar="SECONDS", help="For each solve. Default: 10."),
+    option(
+        "--gap", type=float, metavar="SHARE", help="Let exact solvers stop within this share of the optimum."
+    ),
+    seed,
+)
+constraints = together(
+    option(
+        "--include", multiple=True, callback=_indices, metavar="I,J", help="Items that must be in, from 0."
+    ),
+    option("--exclude", multiple=True, callback=_indices, metavar="I,J", help="Items that must be out."),
+    option(
+        "--max-items", type=click.IntRange(0), metavar="N", help="The most sentences, besides the budget."
+    ),
+    option(
+        "--min-length", type=click.FloatRange(0), metavar="N", help="The least cost, in the budget's unit."
+    ),
+    option(
+        "--group-limit",
+        type=click.IntRange(0),
+        metavar="N",
+        help="The most items from one document or group.",
+    ),
+    option("--tree", type=click.Choice(["given", "induced"]), help="Choose a sentence only with its parent."),
+)
+text = together(
+    option("--split", type=click.Choice(["auto", "lines"]), help="Find sentences, or take one a line."),
+    option("--no-stem", "stem", flag_value=False, default=None, help="Compare words as they are written."),
+    option(
+        "--stem-exceptions", metavar="DIR", help="WordNet .exc files to use instead of the built-in ones."
+    ),
+    option("--stopwords", metavar="FILE", help="Words to ignore, in ROUGE too."),
+    option(
+        "--language", metavar="CODE", help="For stems and stop words. Default: en, ja or zh by the script."
+    ),
+)
+encoding = option("--encoding", metavar="NAME", help="Of the input. Default: detected.")
+reading = together(
+    encoding,
+    option("--input-format", "format", metavar="EXT", help="Read input as if it had this extension."),
+    option("--id-field", metavar="NAME", help="A record's name."),
+    option("--text-field", metavar="NAMES", help="A record's text; several, or rev*, are several documents."),
+    option("--sentences-field", metavar="NAME", help="A list of sentences, or a text with one a line."),
+    option("--documents-field", metavar="NAME", help="A list of texts."),
+    option("--references-field", metavar="NAMES", help="Reference summaries."),
+    option("--background-field", metavar="NAMES", help="Documents that the reader already knows."),
+    option("--columns", metavar="NAMES", help="Column names, for a table without a header."),
+    option("--delimiter", metavar="CHAR", help="Of a table. Default: detected."),
+)
+# What objectives draw on besides the instance.
+resources = together()
+running = together(
+    option("--resume", is_flag=True, help="Go on with an unfinished --out file."),
+    option("--jobs", type=click.IntRange(1), metavar="N", help="Local workers. Default: all cores."),
+    option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
+)
+# All that `Settings.of` takes, for commands that solve.
+solving = together(limits, constraints, resources, text, reading)

@@ -1,0 +1,92 @@
+"""`optsum summarize`."""
+
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from optsum.cli import options
+from optsum.cli.printing import Errors, check_output, duration, say, write_output
+
+if TYPE_CHECKING:
+    from optsum.io.rows import Row
+
+
+def _verdict(row: "Row") -> str:
+    if row["status"] == "optimal":
+        proof = "proven optimal"
+    elif row["ratio_at_least"] is not None:
+        proof = f"at least {math.floor(1e4 * row['ratio_at_least']) / 1e4:.2%} of the optimum"
+    else:
+        proof = "no bound on the optimum" if row["gap"] is None else f"within {row['gap']:.4g} of the optimum"
+    size = f"{row['cost']:g} of {row['budget']:g} {row['unit']}"
+    return f"{row['objective']} = {row['value']:.6g}, {proof} ({size}, {duration(row['seconds'])})"
+
+
+@click.command()
+@click.argument("path")
+@options.objective("lin-bilmes")
+@options.solver("exact")
+@options.budget()
+@options.output("text", "jsonl", "csv")
+@options.solving
+def command(
+    path: str,
+    objective: str | None,
+    solver: str | None,
+    budget: float | None,
+    output_format: str | None,
+    out: str | None,
+    overwrite: bool,
+    **rest: Any,
+) -> None:
+    """Print a summary, and say how near the optimum it is proven to be.
+
+    PATH is a text file, a cluster folder, or - for stdin. If it holds several instances, each
+    gets a summary under its name.
+    """
+    from optsum.errors import InputError
+    from optsum.experiments.results import located, sources
+    from optsum.io.rows import Output, RowWriter
+    from optsum.registry import objective_terms
+    from optsum.settings import Settings
+    from optsum.solver import find_solver
+    from optsum.summary import summarize_task
+    from optsum.task import Task
+
+    settings, chosen, errors = Settings.of(**rest), find_solver(solver or "exact"), Errors()
+    objective_terms(objective or "concepts")  # a wrong name is one error, not one for each instance
+
+    def outcomes() -> Iterator["Row | InputError"]:
+        for instance in sources(path, settings)[1]:
+            try:
+                if isinstance(instance, InputError):
+                    raise instance
+                with located(instance):
+                    yield summarize_task(Task(instance, settings, budget), objective, chosen).row
+            except InputError as error:
+                yield error
+
+    if output_format in ("jsonl", "csv") or (not output_format and str(out).endswith((".jsonl", ".csv"))):
+        with RowWriter(Output(out, output_format, overwrite=overwrite)) as writer:
+            for row in errors.filter(outcomes()):
+                writer.write(row)
+    else:
+        check_output(out, overwrite)
+        rows = list(errors.filter(outcomes()))
+        blocks = []
+        for row in rows:
+            lines = (
+                row["sentences"] if row["sentences"] is not None else [" ".join(map(str, row["selected"]))]
+            )
+            blocks.append("".join(f"{line}\n" for line in [f"# {row['instance']}"] * (len(rows) > 1) + lines))
+        if rows:
+            write_output(out, "\n".join(blocks), overwrite)
+        for row in rows:
+            say(
+                f"{row['instance']}: " * (len(rows) > 1)
+                + _verdict(row)
+                + f"\n{row['note']}" * bool(row["note"])
+            )
+    raise SystemExit(errors.status)

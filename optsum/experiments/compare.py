@@ -1,0 +1,152 @@
+"""Every instance x objective x budget x solver, with ratios against the optimum."""
+
+import os
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import Any
+
+from optsum.errors import InputError, NotApplicable, SolverError
+from optsum.experiments.results import Rows, collect, located, sources
+from optsum.experiments.runs import run_jobs
+from optsum.instance import Instance
+from optsum.io.rows import Output
+from optsum.registry import objective_signature, objective_terms
+from optsum.rows import Row, new_row, relate, result_row
+from optsum.settings import Settings
+from optsum.solver import Solver, find_solver
+from optsum.task import Task
+from optsum.text.document import Document
+from optsum.text.settings import TextSettings
+
+TEXT_OBJECTIVES = ("concepts", "facility-location", "saturated-coverage", "lin-bilmes")
+# CBC joins the default solvers on coverage models of up to this many entries, where it is quick.
+_CBC_OBJECTIVES, _CBC_ENTRIES = ("rouge", "concepts", "coverage"), 600
+
+
+@dataclass(frozen=True)
+class _Job:
+    instance: Instance
+    objective: str
+
+    @property
+    def origin(self) -> str:
+        return self.instance.origin
+
+
+def default_objectives(instance: Instance) -> Sequence[str]:
+    if instance.numeric is not None:
+        return [instance.numeric["objective"]]
+    return ("rouge", *TEXT_OBJECTIVES) if instance.references else TEXT_OBJECTIVES
+
+
+def _default_solvers(task: Task, objective: str) -> list[Solver]:
+    names = ["greedy", "enumerate", *["apxopt"] * bool(task.instance.references), "exact"]
+    if objective_terms(objective)[0][1].name in _CBC_OBJECTIVES:
+        try:
+            form = task.problem(objective).form
+            names += ["cbc"] * (form.separable is not None and form.size <= _CBC_ENTRIES)
+        except NotApplicable:
+            pass
+    return [find_solver(name) for name in names]
+
+
+@lru_cache(1)
+def _document(text: TextSettings, origin: str, *items: tuple[str, ...]) -> Document:
+    """Consecutive jobs are mostly on one instance."""
+    return Document(Instance(origin, origin, items[0], items[1], references=items[2]), text)
+
+
+def _row(task: Task, objective: str, solver: Solver) -> Row:
+    try:
+        row = result_row(task, objective, solver, task.solve(objective, solver))
+    except NotApplicable as error:
+        reason = str(error).removeprefix(f"{task.instance.origin}: ")
+        return new_row(task, objective, solver, status="skipped", reason=reason)
+    except InputError:
+        raise
+    except Exception as error:
+        reason = str(error) if isinstance(error, SolverError) else f"{type(error).__name__}: {error}"
+        return new_row(task, objective, solver, status="failed", reason=reason)
+    return row
+
+
+def _add_rouge(rows: list[Row], instance: Instance, settings: Settings) -> None:
+    """The official scores, so that a report can tell whether optimizing better summarizes better."""
+    scored = [row for row in rows if row["sentences"] is not None and instance.references]
+    if scored:
+        from optsum.metrics.rouge import RougeSettings, rouge_batch
+
+        how = RougeSettings(measures=("rouge-1", "rouge-2"), text=settings.text)
+        scores = rouge_batch([row["sentences"] for row in scored], [instance.references] * len(scored), how)
+        for row, score in zip(scored, scores):
+            row["rouge"] = score
+
+
+def _compare(solvers: Sequence[Solver], budgets: Sequence[Any], settings: Settings, job: _Job) -> list[Row]:
+    instance, objective, rows = job.instance, job.objective, []
+    texts = (instance.sentences, instance.documents, instance.references)
+    with located(instance):
+        for budget in budgets:
+            task = Task(
+                instance, settings, budget, _document(settings.text, instance.origin or instance.id, *texts)
+            )
+            group = [_row(task, objective, solver) for solver in solvers or _default_solvers(task, objective)]
+            if any(row["value"] is not None for row in group):
+                relate(group, task.problem(objective).form.has_ratio)
+            rows += group
+        _add_rouge(rows, instance, settings)
+    return rows
+
+
+def _listed(values: Any) -> list[Any]:
+    single = isinstance(values, str | os.PathLike) or not isinstance(values, Iterable)
+    return [] if values is None else list(dict.fromkeys([values] if single else values))
+
+
+def compare_rows(
+    instances: Any,
+    objectives: Any = (),
+    solvers: Any = (),
+    budgets: Any = (),
+    output: Output | None = None,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = False,
+    **options: Any,
+) -> Generator[Row | InputError | SolverError, None, None]:
+    """Rows as they finish, and an error in the place of each bad instance."""
+    settings, objectives, budgets = Settings.of(**options), _listed(objectives), _listed(budgets) or [None]
+    chosen = [find_solver(solver) for solver in _listed(solvers)]
+    asked = [[*map(objective_signature, objectives)], [s.signature for s in chosen], budgets, settings.unit]
+    paths, found = sources(instances, settings)
+
+    def all_jobs() -> Iterator[_Job | InputError]:
+        for instance in found:
+            if isinstance(instance, InputError):
+                yield instance
+            else:
+                yield from (_Job(instance, name) for name in objectives or default_objectives(instance))
+
+    return run_jobs(
+        partial(_compare, chosen, budgets, settings),
+        all_jobs(),
+        output,
+        settings=["compare", asked, settings.signature],
+        inputs=paths,
+        workers=jobs,
+        scheduler=scheduler,
+        label="Comparing" if progress else None,
+    )
+
+
+def compare(
+    instances: Any, objectives: Any = (), solvers: Any = (), budgets: Any = (), **options: Any
+) -> Rows:
+    """Run `solvers` on `objectives` for paths or `Instance`s; each argument takes one value or a list.
+
+    `options` are those of the command line, with underscores. Bad instances are logged and listed in
+    the result's `errors`.
+    """
+    return collect(compare_rows(instances, objectives, solvers, budgets, **options))

@@ -1,0 +1,60 @@
+"""What the objectives on a similarity matrix share."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from optsum.errors import InputError
+from optsum.forms.base import Form
+from optsum.forms.functions import FeatureBased, SaturatedCoverage
+from optsum.task import Task
+
+SATURATION = 2.0
+_MOST_CLUSTERED = 10_000
+
+
+def similarity(task: Task) -> Any:
+    """A numeric instance's own matrix, or the tf-idf cosines of the sentences."""
+    given = task.numbers("similarity")
+    return task.document.similarity if given is None else given
+
+
+def column_weights(task: Task) -> Any:
+    return (task.instance.numeric or {}).get("weights")
+
+
+def saturated(task: Task, matrix: Any, alpha: float | None) -> SaturatedCoverage:
+    """By default a column saturates at a multiple of the budget's share, so the budget stays binding."""
+    if alpha is None:
+        own = (task.instance.numeric or {}).get("alpha")
+        alpha = min(SATURATION * task.budget_share(np.shape(matrix)[0]), 1.0) if own is None else own
+    form = SaturatedCoverage(matrix, alpha, column_weights(task))
+    form.details = {"alpha": alpha}
+    return form
+
+
+def coverage_and_diversity(
+    task: Task, matrix: Any, alpha: float | None, weight: float, clusters: float
+) -> Form:
+    """Saturated coverage plus `weight` times the square roots of each cluster's chosen mean similarity."""
+    from scipy.cluster.hierarchy import fcluster, linkage
+    from scipy.spatial.distance import squareform
+
+    matrix = sparse.csr_array(matrix)
+    n = matrix.shape[0]
+    if matrix.shape[1] != n or n > _MOST_CLUSTERED:
+        raise InputError(f"clustering takes a square similarity matrix of at most {_MOST_CLUSTERED:,} items")
+    if weight < 0 or not 0 < clusters <= 1:
+        raise InputError("lambda must not be negative, and clusters must be a share in (0, 1]")
+    labels = np.zeros(n, dtype=int)
+    if n > 1:
+        pairs = squareform(matrix.toarray(), checks=False)
+        labels = (
+            fcluster(linkage(pairs.max() - pairs, "average"), max(round(clusters * n), 1), "maxclust") - 1
+        )
+    rewards = sparse.csr_array((np.maximum(matrix.mean(axis=1), 0), (np.arange(n), labels)))
+    covered = saturated(task, matrix, alpha)
+    form = covered + weight * FeatureBased(rewards)
+    form.details = covered.details
+    return form

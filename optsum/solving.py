@@ -1,0 +1,60 @@
+"""The Python entry points for a set function."""
+
+from typing import Any
+
+from optsum.algorithms.problem import Constraints, Problem
+from optsum.algorithms.ranking import Ranking, ranked_sets
+from optsum.algorithms.result import Result, run_solver
+from optsum.errors import InputError
+from optsum.forms.base import Form
+from optsum.settings import check_limits
+from optsum.solver import OwnSolver, find_solver
+
+
+def _problem(objective: Form, budget: float, costs: Any, constraints: dict[str, Any]) -> Problem:
+    if not isinstance(objective, Form):
+        raise InputError(
+            "the objective must come from optsum.objectives; wrap a function in Oracle(function, n)"
+        )
+    return Problem(objective, budget, costs, Constraints(**constraints) if constraints else None)
+
+
+def solve(
+    objective: Form,
+    budget: float,
+    costs: Any = None,
+    solver: str | OwnSolver = "exact",
+    *,
+    time_limit: float = 10.0,
+    gap: float = 0.0,
+    seed: int = 0,
+    **constraints: Any,
+) -> Result:
+    """The best set that `solver` finds among those whose `costs` (default 1 each) fit `budget`.
+
+    `constraints` are include, exclude, max_items, min_cost, groups with group_limit, and parents.
+    An exact solver stops at `time_limit` seconds, or once it is proven within `gap` of the optimum.
+    """
+    check_limits(time_limit, gap, seed)
+    problem = _problem(objective, budget, costs, constraints)
+    return run_solver(problem, find_solver(solver).bind(None), time_limit, gap, seed)
+
+
+def best_sets(
+    objective: Form,
+    budget: float,
+    costs: Any = None,
+    solver: str = "exact",
+    *,
+    k: int | None = None,
+    cap: int = 1000,
+    time_limit: float = 10.0,
+    **constraints: Any,
+) -> Ranking:
+    """The `k` best sets, or without `k` all optimal sets up to `cap`, within one `time_limit`."""
+    check_limits(time_limit, 0, 0)
+    chosen = find_solver(solver)
+    if not chosen.exact:
+        raise InputError(f"ranking sets takes an exact solver, not {chosen.typed}")
+    problem = _problem(objective, budget, costs, constraints)
+    return ranked_sets(problem, chosen.bind(None), cap if k is None else k, k is None, time_limit)

@@ -1,0 +1,61 @@
+"""One summary of one text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from optsum.algorithms.result import Result
+from optsum.instance import Instance
+from optsum.rows import Row, relate, result_row
+from optsum.settings import Settings
+from optsum.solver import find_solver
+from optsum.task import Task
+
+DEFAULT_OBJECTIVE = "lin-bilmes"
+
+
+@dataclass
+class Summary(Result):
+    """A result with its sentences, in the order of the text, and its row."""
+
+    sentences: list[str] = field(default_factory=list)
+    row: Row = field(default_factory=dict, repr=False)
+
+    @property
+    def text(self) -> str:
+        """One sentence a line."""
+        return "\n".join(self.sentences)
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def summarize_task(task: Task, objective: str | None, solver: Any) -> Summary:
+    numeric, chosen = task.instance.numeric, find_solver(solver)
+    objective = objective or (numeric["objective"] if numeric else DEFAULT_OBJECTIVE)
+    result = task.solve(objective, chosen)
+    row = result_row(task, objective, chosen, result)
+    relate([row], result.has_ratio)
+    return Summary(**vars(result), sentences=row["sentences"] or [], row=row)
+
+
+def summarize(
+    text: str | Sequence[str] | Instance,
+    budget: float | None = None,
+    objective: str | None = None,
+    solver: Any = "exact",
+    *,
+    references: Sequence[str] = (),
+    **options: Any,
+) -> Summary:
+    """Summarize a text, or a list of sentences, in `budget` words (default 100) or another `unit`.
+
+    `options` are those of the command line, with underscores: unit, time_limit, stem, language...
+    """
+    if not isinstance(text, Instance):
+        given = (references,) if isinstance(references, str) else tuple(references)
+        items: dict[str, Any] = (
+            {"documents": (text,)} if isinstance(text, str) else {"sentences": tuple(text)}
+        )
+        text = Instance("text", references=given, **items)
+    return summarize_task(Task(text, Settings.of(**options), budget), objective, solver)

@@ -1,0 +1,123 @@
+"""An instance under a budget: what objectives are built from and solvers are run on."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from optsum.algorithms.problem import Constraints, Problem
+from optsum.algorithms.result import Result, run_solver
+from optsum.errors import InputError, NotApplicable, unknown_name
+from optsum.forms.arrays import as_vector
+from optsum.forms.base import Form
+from optsum.forms.mixture import mix
+from optsum.instance import Instance
+from optsum.registry import objective_signature, objective_terms
+from optsum.settings import Settings
+from optsum.solver import Solver
+from optsum.spec import keywords, show
+from optsum.text.document import Document
+
+DEFAULT_BUDGETS = {"words": 100, "sentences": 3, "chars": 665, "bytes": 665}
+
+
+class Task:
+    """Pass `document` to share the text's features between tasks on one instance."""
+
+    def __init__(
+        self,
+        instance: Instance,
+        settings: Settings | None = None,
+        budget: float | None = None,
+        document: Document | None = None,
+    ) -> None:
+        self.instance, self.settings = instance, settings or Settings()
+        self._document = document or Document(instance, self.settings.text)
+        self._problems: dict[str, Problem] = {}
+        own_unit = instance.extra.get("unit")
+        own_costs = instance.numeric is not None or (instance.costs is not None and not self.settings.unit)
+        self.unit = "cost" if own_costs else self.settings.unit or str(own_unit or "words")
+        if not own_costs and self.unit not in DEFAULT_BUDGETS:
+            raise unknown_name("unit", self.unit, DEFAULT_BUDGETS)
+        # The instance's budget is in its own unit, and says nothing about another.
+        its_unit = "cost" if instance.costs is not None else own_unit or self.unit
+        if budget is None and (own_costs or self.unit == its_unit):
+            budget = instance.budget
+        if budget is None and instance.numeric is not None:
+            raise InputError("there is no budget; give one in the file or with --budget")
+        budget = DEFAULT_BUDGETS.get(self.unit, 100) if budget is None else budget
+        if not 0 <= budget < np.inf:
+            raise InputError(f"the budget must be a finite number that is not negative, not {budget}")
+        self.budget = int(budget) if budget == int(budget) else budget
+
+    @property
+    def document(self) -> Document:
+        if self.instance.numeric is not None:
+            raise NotApplicable("the instance has no text")
+        return self._document
+
+    def numbers(self, key: str) -> Any:
+        """A field of a numeric instance, or None for text."""
+        numeric = self.instance.numeric
+        if numeric is not None and numeric.get(key) is None:
+            raise NotApplicable(f"the instance has neither text nor '{key}'")
+        return None if numeric is None else numeric[key]
+
+    @cached_property
+    def costs(self) -> Any:
+        """One for each item; None where a numeric instance has unit costs."""
+        if self.unit != "cost":
+            return self.document.costs(self.unit)
+        if self.instance.numeric is not None:
+            return self.instance.costs
+        return as_vector(self.instance.costs, len(self.document.sentences), "costs")
+
+    def budget_share(self, n: int) -> float:
+        """The share of the n items' total cost that fits."""
+        total = n if self.costs is None else float(np.sum(self.costs))
+        return min(self.budget / total, 1.0) if total else 1.0
+
+    @cached_property
+    def constraints(self) -> Constraints:
+        settings, extra = self.settings, self.instance.extra
+        rules = Constraints(
+            settings.include, settings.exclude, settings.max_items, settings.min_length or 0.0
+        )
+        if settings.group_limit is not None:
+            groups = extra["groups"] if "groups" in extra else self.document.sources.tolist()
+            rules = replace(rules, groups=groups, group_limit=settings.group_limit)
+        if settings.tree == "induced":
+            from optsum.structure.discourse import induced_parents
+
+            rules = replace(rules, parents=induced_parents(self.document.similarity.toarray()).tolist())
+        elif settings.tree:
+            if not isinstance(extra.get("parents"), list | tuple):
+                raise InputError("--tree given needs a list `parents`, with each item's parent or -1")
+            rules = replace(rules, parents=extra["parents"])
+        return rules
+
+    def constrain(self, form: Form, **changes: Any) -> Problem:
+        """The form under this task's budget and constraints, with any `changes` to the latter."""
+        return Problem(form, self.budget, self.costs, replace(self.constraints, **changes))
+
+    def problem(self, objective: str) -> Problem:
+        """An objective's `build` returns a form, or a whole problem if it needs constraints of its own."""
+        key = objective_signature(objective)
+        if key not in self._problems:
+            built = [(w, spec.function(self, **keywords(spec))) for w, spec in objective_terms(objective)]
+            parts = [(w, part.form if isinstance(part, Problem) else part) for w, part in built]
+            form = parts[0][1] if len(parts) == 1 and parts[0][0] == 1 else mix(parts)
+            own = next((part for _, part in built if isinstance(part, Problem)), None)
+            self._problems[key] = own.with_form(form) if own else self.constrain(form)
+        return self._problems[key]
+
+    def solve(self, objective: str, solver: Solver) -> Result:
+        settings = self.settings
+        return run_solver(
+            self.problem(objective), solver.bind(self), settings.time_limit, settings.gap, settings.seed
+        )
+
+    def signature(self, objective: str, solver: Solver) -> str:
+        parts = [f"objective:{objective_signature(objective)}", f"solver:{solver.signature}"]
+        return "|".join([*parts, f"budget:{show(self.budget)}", f"unit:{self.unit}", self.settings.signature])
