@@ -89,7 +89,7 @@ def _while_short(
 
 
 def _run_batch(function: Callable, jobs: list) -> tuple[list, Exception | None, float]:
-    """Results up to the first exception. Stops early if the jobs turn out slow, so that they are shared out."""
+    """Results up to the first exception. Jobs that turn out slow are handed back, to be shared out."""
     start, results = time.perf_counter(), []
     try:
         for job in jobs:

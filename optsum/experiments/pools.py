@@ -3,11 +3,12 @@
 import logging
 import os
 import signal
+import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any, Protocol
 
 from optsum.errors import InputError
@@ -49,7 +50,8 @@ class LocalPool:
 
     def submit(self, task: Callable[[], Any]) -> Future:
         try:
-            return self._executor.submit(task)
+            with _interrupts_held():
+                return self._executor.submit(task)
         except self.crash as error:
             failed: Future = Future()
             failed.set_exception(error)
@@ -61,6 +63,19 @@ class LocalPool:
 
     def close(self) -> None:
         self._executor.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Workers started here inherit the mask, so Ctrl-C during their start-up prints no traceback."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _prepare_worker(parent: int) -> None:

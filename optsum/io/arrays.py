@@ -47,7 +47,9 @@ def _array(stream: IO[bytes]) -> np.ndarray:
         piece = data[start : start + (1 << 22)]
         if stream.readinto(piece) != len(piece):  # type: ignore[attr-defined]
             raise InputError("the array is cut short")
-    return data.view(dtype).reshape(shape, order="F" if fortran else "C")
+    array = data.view(dtype).reshape(shape, order="F" if fortran else "C")
+    usable = np.promote_types(dtype, np.float32) if dtype.kind == "f" else dtype.newbyteorder("=")
+    return array.astype(usable, copy=False)  # SciPy and Numba take neither float16 nor foreign byte order
 
 
 def _sparse(stream: BufferedReader) -> Any:

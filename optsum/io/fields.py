@@ -22,6 +22,12 @@ class MissingField(InputError):
 def to_instance(fields: dict[str, Any], default_id: str, origin: str, options: ReadOptions) -> Instance:
     """Raises InputError with the cause; the caller adds the place."""
     found = _roles(tuple(fields), options)
+    empty = [key for role in ITEM_ROLES for key in found.get(role, ()) if _blank(fields[key])]
+    if empty and not any(requested(role, options) for role in ITEM_ROLES):
+        # In a table that mixes kinds of record, each leaves the columns of the others empty.
+        rest = {key: value for key, value in fields.items() if key not in empty}
+        if "objective" in rest or any(key in rest for key in ITEM_ROLES):
+            return to_instance(rest, default_id, origin, options)
     given = {role: [key for key in keys if not _blank(fields[key])] for role, keys in found.items()}
     used = {key for keys in found.values() for key in keys}
     extra = {key: value for key, value in fields.items() if key not in used}

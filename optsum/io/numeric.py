@@ -15,6 +15,7 @@ def checked_numeric(fields: dict[str, Any]) -> tuple[dict[str, Any], int | None]
     data = {key: value for key, value in fields.items() if value is not None}
     if not isinstance(data.get("objective"), str):
         raise InputError("'objective' must be a name, such as \"coverage\"")
+    data["objective"] = data["objective"].strip().lower()
     count = None
     for key, value in data.items():
         if key in MATRICES:
@@ -103,7 +104,9 @@ def _check_sets(sets: Any, weights: int | None) -> None:
     for index, members in enumerate(sets):
         if not isinstance(members, list):
             raise InputError(f"sets[{index}] must be a list of element numbers, not {members!r:.40}")
-        for member in members:
+        for position, member in enumerate(members):
+            if type(member) is float and member.is_integer():
+                member = members[position] = int(member)
             if type(member) is not int or not 0 <= member < limit:
                 why = "" if weights is None else f", as there are {weights} weights"
                 raise InputError(

@@ -22,6 +22,11 @@ class ReadOptions:
     columns: Fields = ()  # the column names of a table that has no header
     delimiter: str | None = None
 
+    def __post_init__(self) -> None:
+        for key, value in vars(self).items():
+            if isinstance(value, list):  # options are a cache key
+                object.__setattr__(self, key, tuple(value))
+
 
 DEFAULTS = ReadOptions()
 

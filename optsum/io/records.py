@@ -17,7 +17,7 @@ from optsum.io.options import DEFAULTS, Paths, ReadOptions, names, path_list
 from optsum.io.sources import File, files_below, reading, tree
 from optsum.io.tables import table_rows
 
-TABLES, PARQUET = ("csv", "tsv", "tab"), ("parquet", "pq")
+TABLES, PARQUET, JSON_LINES = ("csv", "tsv", "tab"), ("parquet", "pq"), ("jsonl", "ndjson")
 
 _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
 _STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
@@ -58,8 +58,8 @@ def records_in(file: File, stream: BufferedReader, options: ReadOptions) -> Reco
         return _at_least_one(_parquet(file.origin, stream))
     if kind in TABLES or (kind[:4] != "json" and (options.columns or options.delimiter)):
         return _at_least_one(_table(file.origin, decode_lines(stream, options.encoding), options))
-    if kind in ("json", "jsonl", "ndjson") or (not options.format and _JSON_START.match(stream.peek())):
-        return _at_least_one(_json(file.origin, decode_lines(stream, options.encoding), kind == "json"))
+    if kind in ("json", *JSON_LINES) or (not options.format and _JSON_START.match(stream.peek())):
+        return _at_least_one(_json(file.origin, decode_lines(stream, options.encoding), kind in JSON_LINES))
     return None
 
 
@@ -70,21 +70,31 @@ def _at_least_one(records: Records) -> Records:
     return chain([first], records)
 
 
-def _json(origin: str, lines: Iterator[str], named_json: bool) -> Records:
+def _json(origin: str, lines: Iterator[str], named_lines: bool) -> Records:
     """One value a line or one in all: the name does not tell, as JSON Lines are often saved as `.json`."""
     filled = ((number, line) for number, line in enumerate(lines, 1) if not line.isspace())
-    number, first = next(filled, (0, ""))
-    ends_open = first.rstrip().endswith(("[", "{", ",") if first.lstrip()[:1] in "[{" else ())
-    if ends_open and (named_json or first.strip() in "[{") or named_json and first.lstrip()[:1] == "[":
-        parts, size = [first], len(first)
-        for line in lines:
-            parts.append(line)
-            if (size := size + len(line)) > MAX_RECORD_CHARS:
-                raise InputError(f"over the limit of {MAX_RECORD_CHARS >> 20} MB; use JSON Lines or .npz")
-        yield from _json_value(origin, number, "".join(parts))
-    elif first:
-        for line_number, line in chain([(number, first)], filled):
-            yield from _json_value(origin, line_number, line)
+    head = list(islice(filled, 2))
+    if len(head) < 2 or not _opens_a_value(head[0][1], named_lines):
+        for number, line in chain(head, filled):
+            yield from _json_value(origin, number, line)
+        return
+    (start, first), (number, second) = head
+    parts, size = [first, "\n" * (number - start - 1), second], 0
+    for line in lines:
+        parts.append(line)
+        if (size := size + len(line)) > MAX_RECORD_CHARS:
+            raise InputError(f"over the limit of {MAX_RECORD_CHARS >> 20} MB; use JSON Lines or .npz")
+    yield from _json_value(origin, start, "".join(parts))
+
+
+def _opens_a_value(line: str, named_lines: bool) -> bool:
+    if named_lines:  # then a first line that is cut short is more likely a broken record
+        return line.strip() in ("[", "{", "[{")
+    try:
+        json.loads(line)
+    except (ValueError, RecursionError) as error:
+        return getattr(error, "pos", 0) >= len(line.rstrip())
+    return False
 
 
 def _json_value(origin: str, line: int, text: str) -> Records:

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -28,9 +29,10 @@ def finished_jobs(path: Path, run: str | None, format: str) -> tuple[bytearray, 
     for row, end, columns in _scan(File.at(path), skip_torn=True):
         if not run or row.get("run") != run or bool(columns) != (format == "csv"):
             raise InputError(f"{path} was made with other settings or inputs; {fix}")
-        if row.get("job") is None or not 0 <= _whole(row["job"]) < _MAX_JOBS or (count and row["job"] != job):
+        index = row.get("job")
+        if not isinstance(index, int) or not 0 <= index < _MAX_JOBS or (count and index != job):
             raise InputError(f"{path}: its rows were edited or reordered, so it cannot be resumed; {fix}")
-        job, count = row["job"], count + 1
+        job, count = index, count + 1
         if count == row.get("job_rows"):
             finished += bytes(max(0, job + 1 - len(finished)))
             finished[job] = 1
@@ -40,16 +42,12 @@ def finished_jobs(path: Path, run: str | None, format: str) -> tuple[bytearray, 
     return finished, saved_bytes, saved_columns
 
 
-def _whole(value: object) -> int:
-    return value if isinstance(value, int) else -1
-
-
 def _is_torn_start(path: Path) -> bool:
     """With no whole row to go by, only what looks like the start of a result file may be dropped."""
     with open(path, "rb") as stream:
         line = stream.readline(MAX_TEXT_BYTES)
     if not line.startswith(b"{"):
-        return b",run,job,job_rows," in line
+        return b",run,job,job_rows," in line or bool(re.fullmatch(rb"[\w,-]+", line))
     try:
         return "run" in json.loads(line)
     except ValueError:

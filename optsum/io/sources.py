@@ -20,9 +20,10 @@ HEAD_BYTES = 1 << 18  # how much of a stream `peek` shows
 MAX_ZIP_BYTES = 16 << 30
 MAX_ZIP_FILES = 1_000_000
 
+_JUNK = re.compile(r"[.~].*|.*~|__MACOSX|__pycache__")
 _NOT_AN_INSTANCE = re.compile(
-    r"(readme|licen[cs]e|source|notice|copying|changelog|citation)(\.(txt|md|rst|cff))?"
-    r"|licen[cs]e-.*|[.~].*|.*~|__macosx|__pycache__|thumbs\.db|desktop\.ini|dataset_infos?\.json"
+    r"((?-i:SOURCE|NOTICE|COPYING|CHANGELOG|CITATION)|readme|licen[cs]e)(\.(txt|md|rst|cff))?"
+    r"|(?-i:README|LICEN[CS]E)[-_.].*|thumbs\.db|desktop\.ini|dataset_infos?\.json"
     r"|.*\.(py|pyc|ipynb|sh|pl|toml|ya?ml|lock|log|bak|dtd|lp|mps|png|jpe?g|gif|svg)",
     re.IGNORECASE,
 )
@@ -84,7 +85,7 @@ def tree(path: str | Path, ancestors: tuple[Path, ...] = ()) -> File | Folder:
         if path.is_dir():
             real = path.resolve()
             names = [] if real in ancestors else os.listdir(path)  # a link may lead back up
-            kept = (name for name in names if not _NOT_AN_INSTANCE.fullmatch(name))
+            kept = (name for name in names if not _skipped(name, os.path.isdir(path / name)))
             entries = {name: tree(path / name, (*ancestors, real)) for name in kept}
             return Folder(str(path), Path(os.path.abspath(path)).name, entries)
         return _archive(path) if path.suffix.lower() == ".zip" else File.at(path)
@@ -114,6 +115,10 @@ def read_at_most(stream: BufferedReader, limit: int, what: str) -> bytes:
     return data
 
 
+def _skipped(name: str, is_folder: bool) -> bool:
+    return bool(_JUNK.fullmatch(name) or (not is_folder and _NOT_AN_INSTANCE.fullmatch(name)))
+
+
 def _archive(path: Path) -> Folder:
     archive = zipfile.ZipFile(path)
     members = [member for member in archive.infolist() if not member.is_dir()]
@@ -122,7 +127,7 @@ def _archive(path: Path) -> Folder:
     root = Folder(str(path), path.stem)
     for member in members:
         parts = [part for part in re.split(r"[/\\]", member.filename) if part not in ("", ".")]
-        if not parts or any(map(_NOT_AN_INSTANCE.fullmatch, parts)):
+        if not parts or any(map(_JUNK.fullmatch, parts)) or _skipped(parts[-1], False):
             continue
         folder = root
         for part in parts[:-1]:

@@ -81,6 +81,8 @@ def _split(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, list[str
     while True:
         try:
             for cells in csv.reader(feed(), delimiter=delimiter, strict=True, skipinitialspace=True):
+                if len(taken) > 1 and {line.count("\t") for line in taken} == {len(cells) - 1} != {0}:
+                    raise csv.Error  # whole rows that lie between two stray quotes
                 yield number, cells
                 number += len(taken)
                 taken.clear()
