@@ -16,6 +16,7 @@ from optsum.forms.kernel import Flags, Floats, Ints
 from optsum.forms.model import Model
 
 FIT_TOLERANCE = 1e-9
+OWN = "own solver"  # the method of a user's answer, which is checked but never repaired
 _NO_INTS, _NO_FLOATS = np.zeros(0, dtype=np.int64), np.zeros(0)
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from optsum.algorithms import clock
-from optsum.algorithms.problem import Answer, Infeasible, Problem, Run
+from optsum.algorithms.problem import OWN, Answer, Infeasible, Problem, Run
 from optsum.algorithms.search.lagrangian import lagrangian_search
 from optsum.algorithms.tidy import tidy
 from optsum.errors import SolverError
@@ -95,7 +95,8 @@ def run_solver(
     start = clock.now()
     run = Run(start + time_limit, float(gap), seed)
     answer = solver(problem, run)
-    if not (answer.proven or problem.space.packing or problem.feasible(answer.selected or ())):
+    stuck = answer.selected is None or (len(problem.space.limits) and not problem.feasible(answer.selected))
+    if stuck and not answer.proven and answer.method != OWN:
         answer = _repaired(problem, run, answer)
     if answer.selected is None:
         raise Infeasible() if answer.proven else SolverError("found no feasible set within the time limit")

@@ -1,0 +1,68 @@
+"""`exact` beside the fastest of CBC, SCIP and HiGHS on each instance."""
+
+import math
+from collections.abc import Iterable, Sequence
+from statistics import geometric_mean
+
+from optsum.algorithms import clock
+from optsum.algorithms.greedy import incumbent
+from optsum.algorithms.mip.solve import solve_program
+from optsum.algorithms.problem import Problem, Run
+from optsum.algorithms.result import Result, run_solver
+from optsum.solver import find_solver
+
+HEADER = ["timed", "exact, ms", "best MIP, ms", "speed-up", "worst", "closed: exact", "closed: MIP"]
+
+
+def time_exact(problem: Problem, limit: float = 10.0) -> Result:
+    """The quickest of three runs if they are short; all of its time counts, presolve included."""
+    solver = find_solver("exact").bind(None)
+    results = [run_solver(problem, solver, limit)]
+    if results[0].seconds < 0.05:
+        results += [run_solver(problem, solver, limit) for _ in range(2)]
+    return min(results, key=lambda result: result.seconds)
+
+
+def time_mip(problem: Problem, limit: float, backends: Sequence[str]) -> tuple[float, float | None]:
+    """The least time inside any back end, at most `limit`, and the optimum if one proved it.
+
+    A back end is stopped once it has lost to another. It gets extra time to build and load the model.
+    """
+    floor, optimum = incumbent(problem, Run()), None
+    for backend in backends:
+        timings: list[float] = []
+        run = Run(clock.now() + limit + 0.05 + 6e-6 * problem.form.size)
+        answer = solve_program(backend, problem, run, floor, timings)
+        if answer.proven and sum(timings) < limit:
+            limit, optimum = sum(timings), problem.value(answer.selected)
+    return limit, optimum
+
+
+def compare_with_mip(
+    problems: Iterable[Problem],
+    limit: float = 5.0,
+    sample: int | None = None,
+    backends: Sequence[str] = ("cbc", "scip", "highs"),
+) -> list[str]:
+    """Cells for `HEADER`. `exact` runs on all problems, the MIP solvers on `sample` evenly spaced ones."""
+    problems = list(problems)
+    results = [time_exact(problem) for problem in problems]
+    count = min(sample or len(problems), len(problems))
+    ours, theirs, closed = [], [], 0
+    for place in (int((k + 0.5) * len(problems) / count) for k in range(count)):
+        seconds, optimum = time_mip(problems[place], limit, backends)
+        if optimum is not None and results[place].status == "optimal":
+            assert math.isclose(optimum, results[place].value, rel_tol=1e-8), f"optima differ at {place}"
+        ours.append(results[place].seconds)
+        theirs.append(seconds)
+        closed += optimum is not None
+    ratios = [mip / exact for exact, mip in zip(ours, theirs)]
+    return [
+        str(count),
+        f"{1000 * geometric_mean(ours):,.2f}",
+        f"{1000 * geometric_mean(theirs):,.1f}",
+        f"**{geometric_mean(ratios):,.1f}**",
+        f"{min(ratios):,.1f}",
+        f"{sum(result.status == 'optimal' for result in results)}/{len(problems)}",
+        f"{closed}/{count}",
+    ]
