@@ -11,7 +11,7 @@ from optsum.settings import Settings
 from optsum.solver import find_solver
 from optsum.task import Task
 
-DEFAULT_OBJECTIVE = "lin-bilmes"
+DEFAULT_OBJECTIVE = "concepts"
 
 
 @dataclass

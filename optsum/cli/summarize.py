@@ -26,7 +26,7 @@ def _verdict(row: "Row") -> str:
 
 @click.command()
 @click.argument("path")
-@options.objective("lin-bilmes")
+@options.objective("concepts")
 @options.solver("exact")
 @options.budget()
 @options.output("text", "jsonl", "csv")

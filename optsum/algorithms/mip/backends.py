@@ -136,6 +136,12 @@ def _cp_sat(program: Arrays, deadline: float) -> Outcome:
     solver.parameters.num_workers = 1  # more would make the answer vary
     solver.parameters.linearization_level = 2
     solver.parameters.absolute_gap_limit = 0
+    if max(np.abs(part).max(initial=0) for part in (program.profits, program.upper, program.amounts)) > 2**24:
+        solver.parameters.cp_model_presolve = False  # on large numbers it has cut off the optimum
+    if program.upper.max() > 2**10:
+        # Left alone, it would raise a wide variable by one for each new solution.
+        model.add_decision_strategy(variables, cp_model.CHOOSE_FIRST, cp_model.SELECT_MAX_VALUE)
+        solver.parameters.search_branching = cp_model.FIXED_SEARCH
     status = solver.solve(model)
     if status == cp_model.MODEL_INVALID:
         raise RuntimeError(f"cp-sat refused the model: {model.validate()}")
