@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
+from multiprocessing import resource_tracker
 from typing import Any, Protocol
 
 from optsum.errors import InputError
@@ -71,6 +72,7 @@ def _interrupts_held() -> Iterator[None]:
     if sys.platform == "win32":
         yield
         return
+    resource_tracker.ensure_running()  # starting it later would lift the mask
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield
@@ -79,6 +81,10 @@ def _interrupts_held() -> Iterator[None]:
 
 
 def _prepare_worker(parent: int) -> None:
+    from loky import process_executor
+
+    # loky takes 300 MB of growth for a leak, warns and restarts; compiling or one large instance is enough.
+    process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C and ends its workers
     os.dup2(2, 1)  # stray printing must not land among the rows
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
