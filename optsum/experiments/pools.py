@@ -17,6 +17,8 @@ from optsum.errors import InputError
 CONNECT_SECONDS = 10
 WAIT_FOR_WORKERS_SECONDS = 60
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+# loky would take 300 MB of growth for a leak and restart the worker; compiling alone can use that much.
+_WORKER_ENVIRONMENT = dict.fromkeys(_THREAD_LIMITS, "1") | {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}
 
 
 class Pool(Protocol):
@@ -46,7 +48,7 @@ class LocalPool:
             self.size,
             initializer=_prepare_worker,
             initargs=(os.getpid(),),
-            env=dict.fromkeys(_THREAD_LIMITS, "1"),
+            env=_WORKER_ENVIRONMENT,
         )
 
     def submit(self, task: Callable[[], Any]) -> Future:
@@ -81,10 +83,6 @@ def _interrupts_held() -> Iterator[None]:
 
 
 def _prepare_worker(parent: int) -> None:
-    from loky import process_executor
-
-    # loky takes 300 MB of growth for a leak, warns and restarts; compiling or one large instance is enough.
-    process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C and ends its workers
     os.dup2(2, 1)  # stray printing must not land among the rows
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
