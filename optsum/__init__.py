@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from optsum.algorithms.result import Result as Result
     from optsum.errors import InputError as InputError
     from optsum.experiments.compare import compare as compare
+    from optsum.experiments.evaluate import evaluate as evaluate
     from optsum.experiments.generate import generate as generate
     from optsum.instance import Instance as Instance
     from optsum.solving import best_sets as best_sets
@@ -22,6 +23,7 @@ _HOMES = {
     "Result": "algorithms.result",
     "best_sets": "solving",
     "compare": "experiments.compare",
+    "evaluate": "experiments.evaluate",
     "generate": "experiments.generate",
     "solve": "solving",
     "summarize": "summary",

@@ -1,0 +1,42 @@
+"""What the graph baselines share."""
+
+from typing import Any
+
+import numpy as np
+
+from optsum.algorithms.problem import Problem
+from optsum.errors import InputError, NotApplicable
+from optsum.task import Task
+from optsum.text.document import Document
+
+MOST_DAMPING = 0.99
+
+
+def sentences_of(task: Task, problem: Problem) -> Document:
+    """The document, provided that the problem's items are its sentences."""
+    if len(task.document.sentences) != problem.n:
+        raise NotApplicable("this baseline chooses whole sentences")
+    return task.document
+
+
+def pagerank(weights: Any, damping: float) -> np.ndarray:
+    """The stationary distribution of a walk on symmetric `weights`, as networkx defines it.
+
+    It works on the matrix, since building a graph of it would take a hundred times as long.
+    """
+    if not 0 <= damping <= MOST_DAMPING:
+        raise InputError(f"damping must lie between 0 and {MOST_DAMPING}, not {damping}")
+    n = weights.shape[0]
+    degrees = weights @ np.ones(n)
+    shares = np.divide(damping, degrees, out=np.zeros(n), where=degrees > 0)
+    ranks, change = np.full(n, 1 / n), 1.0
+    while change > 1e-12:
+        moved = weights @ (ranks * shares)
+        moved += (1 - moved.sum()) / n
+        ranks, change = moved, np.abs(moved - ranks).sum()
+    return ranks
+
+
+def content_counts(document: Document) -> Any:
+    """Sentences x content words, or x all words if there are none."""
+    return document.counts(1, drop_stopwords=any(document.tokens(drop_stopwords=True)))[0]

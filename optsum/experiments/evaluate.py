@@ -1,0 +1,178 @@
+"""Score given summaries, or run named systems and score theirs."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property, partial
+from typing import Any
+
+from optsum.errors import InputError, SolverError
+from optsum.experiments import evaluate_input as given
+from optsum.experiments.evaluate_jobs import BATCH, Evaluator, batches, nested
+from optsum.experiments.evaluate_scores import Estimate, Scores
+from optsum.experiments.evaluate_tables import render
+from optsum.experiments.results import Rows, collect, sources
+from optsum.experiments.runs import run_jobs
+from optsum.instance import Instance
+from optsum.io.fields import to_instance
+from optsum.io.options import Fields, names
+from optsum.io.records import Record, read_records
+from optsum.io.rows import Output, Row
+from optsum.metrics.scoring import Scoring
+from optsum.settings import Settings
+
+Entries = Iterable[given.Entry | InputError]
+
+
+def _is_path(value: Any) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
+def _several(value: Any) -> list[Any]:
+    return (
+        []
+        if value is None
+        else [value]
+        if _is_path(value) or isinstance(value, Instance | dict)
+        else [*value]
+    )
+
+
+def _entries(
+    data: list[Any], summary_field: Fields, settings: Settings, runs: bool, source: bool
+) -> tuple[Entries, bool]:
+    """The entries of paths, instances or dictionaries, and whether they bring summaries."""
+    reading, asked = settings.reading, bool(summary_field)
+    if isinstance(data[0], dict):
+        records = [Record(f"record {number}", fields) for number, fields in enumerate(data, 1)]
+        if asked or given.is_summary(data[0], reading):
+            return given.record_entries(records, summary_field, reading, source), True
+        data = [to_instance(r.fields, str(number), r.origin, reading) for number, r in enumerate(records, 1)]
+    elif _is_path(data[0]) and (asked or given.holds_summaries(data, reading, default=not runs)):
+        return given.record_entries(read_records(data, reading), summary_field, reading, source), True
+    found = sources(data, settings)[1]
+    return (one if isinstance(one, InputError) else given.Entry(one, {}) for one in found), False
+
+
+def evaluate_rows(
+    data: Any = None,
+    systems: Any = (),
+    metrics: Any = (),
+    output: Output | None = None,
+    *,
+    summaries: Mapping[str, Any] | None = None,
+    reference_columns: Any = (),
+    source: Any = None,
+    summary_field: Fields = (),
+    objectives: Any = (),
+    solvers: Any = (),
+    budget: float | None = None,
+    bounds: bool = True,
+    reference_mode: str = "pooled",
+    word_limit: int | None = None,
+    byte_limit: int | None = None,
+    measure: str | None = None,
+    against: str | None = None,
+    confidence: float = 0.95,
+    resamples: int = 1000,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = False,
+    **options: Any,
+) -> tuple[Iterator[Row | InputError | SolverError], Scores]:
+    """Rows as they finish, with an error in the place of each bad record; and a `Scores` to add them to."""
+    settings, data = Settings.of(**options), _several(data)
+    limits = {"references": reference_mode, "word_limit": word_limit, "byte_limit": byte_limit}
+    scoring = Scoring.of(names(tuple(_several(metrics))), settings, **limits)
+    named = [_several(systems), _several(objectives), _several(solvers)]
+    runs = any(named)
+    if summaries and not data:
+        entries: Entries = given.aligned_entries(
+            summaries, reference_columns, source, settings.reading.encoding
+        )
+    elif data and not summaries:
+        entries, brought = _entries(data, summary_field, settings, runs, runs or "source" in scoring.needs)
+        runs |= not brought
+    else:
+        raise InputError("give either data, or summaries with their references")
+    # At a fixed length it is recall that papers report.
+    measure = measure or ("recall" if runs and settings.unit != "sentences" else "f")
+    scores = Scores(scoring, measure, against, confidence, resamples)
+
+    run, chosen = None, []
+    if runs:
+        from optsum.experiments import evaluate_systems as running
+
+        around = (*running.FLOORS, *running.CEILINGS * ("references" in scoring.needs)) * bounds
+        middle = named[0] if any(named) else running.DEFAULT_SYSTEMS
+        oracle = running.oracle_objective(measure, reference_mode)
+        chosen = running.choose_systems(middle, named[1], named[2], around, oracle)
+        run = partial(running.run_systems, chosen, settings=settings, budget=budget)
+    flat = bool(
+        output and (output.format == "csv" if output.format else str(output.path).lower().endswith(".csv"))
+    )
+    split = options.get("split") == "auto"
+    asked = [
+        [(s.name, s.signature) for s in chosen],
+        budget,
+        settings.unit,
+        summary_field,
+        [*(summaries or ())],
+    ]
+    outcomes = run_jobs(
+        Evaluator(scoring, run, split, flat),
+        batches(entries, scoring.needs | ({"source"} if runs else set()), 1 if runs else BATCH),
+        output,
+        settings=["evaluate", asked, split, scoring.metrics, scoring.signature, settings.signature],
+        inputs=[*filter(_is_path, [*data, *(summaries or {}).values(), *reference_columns, source])],
+        # Sending texts and rows between processes takes about as long as ROUGE does.
+        workers=jobs or (None if runs or scoring.metrics != scoring.rouge.measures else 1),
+        scheduler=scheduler,
+        label="Evaluating" if progress else None,
+    )
+    return (nested(o, scoring.metrics) if flat and isinstance(o, dict) else o for o in outcomes), scores
+
+
+class Evaluation(Rows):
+    """One row for each record and system."""
+
+    scores: Scores
+
+    @cached_property
+    def estimates(self) -> list[Estimate]:
+        """Each system's score on each metric, with its interval and p-value."""
+        for row in self:
+            self.scores.add(row)
+        return self.scores.estimates()
+
+    def table(self, format: str = "table") -> str:
+        """As "table", "table-csv", "markdown" or "latex"."""
+        return render(self.scores, self.estimates, format)
+
+    def __str__(self) -> str:
+        return self.table()
+
+
+def evaluate(
+    data: Any = None,
+    systems: Any = (),
+    metrics: Any = (),
+    *,
+    summaries: Any = None,
+    references: Any = None,
+    **options: Any,
+) -> Evaluation:
+    """Score the summaries in `data` (paths, dictionaries or `Instance`s), or those that `systems` make of it.
+
+    Or give `summaries` and `references`, each a list or a file with one a line; `summaries` may also map
+    systems' names to such. `options` are those of the command line, with underscores.
+    """
+    if summaries is not None and not isinstance(summaries, Mapping):
+        summaries = {given.UNNAMED: summaries}
+    columns = [] if references is None else [references]
+    outcomes, scores = evaluate_rows(
+        data, systems, metrics, summaries=summaries, reference_columns=columns, **options
+    )
+    rows = collect(outcomes)
+    evaluation = Evaluation(rows)
+    evaluation.errors, evaluation.scores = rows.errors, scores
+    return evaluation

@@ -1,0 +1,105 @@
+"""Named systems, each an objective with a solver or a baseline, run on one instance."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from optsum.algorithms.result import run_solver
+from optsum.errors import InputError, NotApplicable, SolverError, unknown_name
+from optsum.forms.functions import Additive
+from optsum.instance import Instance
+from optsum.registry import objective_names, objective_signature, solver_names
+from optsum.rows import Row, result_row
+from optsum.settings import Settings
+from optsum.solver import Solver, find_solver
+from optsum.spec import show
+from optsum.summary import DEFAULT_OBJECTIVE
+from optsum.task import Task
+
+FLOORS, CEILINGS = ("random", "lead"), ("apxopt", "oracle")
+DEFAULT_SYSTEMS = ("textrank", "lexrank", "mmr", "concepts", "lin-bilmes/greedy", "lin-bilmes")
+_KEPT = ("status", "reason", "selected", "cost", "value", "upper_bound", "seconds", "sentences", "note")
+
+
+@dataclass(frozen=True)
+class System:
+    name: str
+    objective: str | None  # None for a baseline
+    solver: Solver
+
+    @property
+    def signature(self) -> str:
+        objective = f"objective:{objective_signature(self.objective)}|" if self.objective else ""
+        return f"{objective}solver:{self.solver.signature}"
+
+
+def _is_baseline(solver: Solver) -> bool:
+    return solver.needs_text or solver.signature in FLOORS
+
+
+def _system(name: str, oracle: str) -> System:
+    """`OBJECTIVE` (solved exactly), `OBJECTIVE/SOLVER`, a baseline, or `oracle`."""
+    first, _, solver = name.partition("/")
+    head = first.split(":")[0].strip().lower().replace("_", "-")
+    if head == "oracle":
+        return System(name, oracle, find_solver(solver or "exact"))
+    if head in objective_names() or "*" in head or "+" in head:
+        return System(name, first, find_solver(solver or "exact"))
+    if head not in solver_names() and not name.endswith(".py"):
+        raise unknown_name("system", head, ["oracle", *objective_names(), *solver_names()])
+    chosen = find_solver(name)
+    return System(name, None if _is_baseline(chosen) else DEFAULT_OBJECTIVE, chosen)
+
+
+def choose_systems(
+    named: Sequence[str],
+    objectives: Sequence[str],
+    solvers: Sequence[str],
+    bounds: Sequence[str],
+    oracle: str,
+) -> list[System]:
+    """Each objective goes with each solver that is no baseline. Floors come first and ceilings last."""
+    paired = [name for name in solvers if objectives and not _is_baseline(find_solver(name))]
+    names = [*named, *(name for name in solvers if name not in paired)]
+    names += [f"{objective}/{solver}" for objective in objectives for solver in paired] or objectives
+    floors, ceilings = ([name for name in group if name in bounds] for group in (FLOORS, CEILINGS))
+    middle = [name for name in dict.fromkeys(names) if name not in bounds]
+    return [_system(name, oracle) for name in (*floors, *middle, *ceilings)]
+
+
+def _solve(task: Task, system: System) -> dict[str, Any]:
+    if system.objective:
+        return result_row(task, system.objective, system.solver, task.solve(system.objective, system.solver))
+    sentences, settings = task.document.sentences, task.settings
+    problem = task.constrain(Additive(np.zeros(len(sentences))))
+    result = run_solver(problem, system.solver.bind(task), settings.time_limit, settings.gap, settings.seed)
+    chosen = [sentences[item] for item in result.selected]
+    return vars(result) | {"sentences": chosen, "value": None, "upper_bound": None}
+
+
+def run_systems(
+    systems: Sequence[System], instance: Instance, settings: Settings, budget: float | None
+) -> list[Row]:
+    """One row a system, not yet scored; `sentences` is None unless it gave a summary."""
+    task, rows = Task(instance, settings, budget), []
+    for system in systems:
+        try:
+            found = _solve(task, system)
+        except NotApplicable as error:
+            found = {"status": "skipped", "reason": str(error).removeprefix(f"{instance.origin}: ")}
+        except InputError:
+            raise
+        except Exception as error:
+            kind = "" if isinstance(error, SolverError) else f"{type(error).__name__}: "
+            found = {"status": "failed", "reason": f"{kind}{error}"}
+        signature = f"{system.signature}|budget:{show(task.budget)}|unit:{task.unit}|{settings.signature}"
+        row = {"id": instance.id, "system": system.name, "budget": task.budget, "unit": task.unit}
+        rows.append(row | {name: found.get(name) for name in _KEPT} | {"signature": signature})
+    return rows
+
+
+def oracle_objective(measure: str, reference_mode: str) -> str:
+    """The objective whose optimum is the highest ROUGE-1 of the kind that the table shows."""
+    return "rouge"
