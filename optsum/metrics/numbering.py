@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from optsum.text.tokens import ASCII_FOLD, Tokenizer
+from optsum.text.tokens import ASCII_FOLD, Tokenizer, words
 
 _SPACE, _NEWLINE = b" \n"
 _SCATTER = 0x5851F42D4C957F2D
@@ -20,6 +20,16 @@ class Numbered(NamedTuple):
     tokens: np.ndarray  # equal tokens have equal numbers, from 1
     sentence_starts: np.ndarray  # into tokens, with the end as a last entry
     text_starts: np.ndarray  # into sentence_starts, likewise
+
+
+def cut_into_words(texts: list[str], language: str, characters: bool) -> list[str]:
+    """The texts as `number_tokens` takes them."""
+    return [
+        text
+        if text.isascii()
+        else "\n".join([" ".join(words(line, language, characters)) for line in text.split("\n")])
+        for text in texts
+    ]
 
 
 def number_tokens(texts: list[str], tokenizer: Tokenizer) -> Numbered:

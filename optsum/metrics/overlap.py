@@ -66,6 +66,29 @@ def overlaps(
 
 
 @njit(cache=True)
+def combine(counts: np.ndarray, record_starts: np.ndarray, measures: np.ndarray, best: bool) -> np.ndarray:
+    """Recall, precision and F of each record and measure, from the result of `overlaps`."""
+    scores = np.zeros((len(record_starts) - 1, len(measures), 3))
+    for record in range(len(scores)):
+        for column in range(len(measures)):
+            power = WEIGHT if measures[column] == W else 1.0
+            hits = size = summary_size = highest = 0.0
+            for row in range(record_starts[record] - record, record_starts[record + 1] - record - 1):
+                found, wanted = counts[row, column, 0], counts[row, column, 1]
+                if best:
+                    if found == 0 or found / wanted <= highest:
+                        continue
+                    hits, size, summary_size, highest = 0.0, 0.0, 0.0, found / wanted
+                hits, size = hits + found, size + wanted**power
+                summary_size += counts[row, column, 2] ** power
+            if hits > 0:
+                recall, precision = (hits / size) ** (1 / power), (hits / summary_size) ** (1 / power)
+                scores[record, column, 0], scores[record, column, 1] = recall, precision
+                scores[record, column, 2] = 2 * recall * precision / (recall + precision)
+    return scores
+
+
+@njit(cache=True)
 def _grams(tokens: np.ndarray, measure: int, base: int) -> np.ndarray:
     """Each n-gram or skip bigram as one number, with its tokens as the digits."""
     if measure < S4:

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from optsum.errors import InputError
-from optsum.metrics.numbering import number_tokens
-from optsum.metrics.overlap import WEIGHT, W, overlaps
+from optsum.metrics.numbering import cut_into_words, number_tokens
+from optsum.metrics.overlap import combine, overlaps
 from optsum.metrics.settings import MEASURES, RougeSettings
 from optsum.metrics.texts import Text, first_bytes, first_words, paired
 from optsum.text.languages import detect_language
-from optsum.text.tokens import tokenizer, words
+from optsum.text.tokens import tokenizer
 
 __all__ = ["RougeSettings", "rouge", "rouge_array", "rouge_batch"]
 
@@ -66,13 +66,7 @@ def _prepare(record: list[str], settings: RougeSettings, add_up: bool) -> list[s
         record = [first_words(text, settings.word_limit, language) for text in record]
     if settings.byte_limit:
         record = [first_bytes(text, settings.byte_limit, add_up) for text in record]
-    characters = settings.text.characters
-    return [
-        text
-        if text.isascii()
-        else "\n".join(" ".join(words(s, language, characters)) for s in text.split("\n"))
-        for text in record
-    ]
+    return cut_into_words(record, language, settings.text.characters)
 
 
 def _score(records: list[list[str]], settings: RougeSettings) -> np.ndarray:
@@ -96,24 +90,4 @@ def _score(records: list[list[str]], settings: RougeSettings) -> np.ndarray:
     measures = np.array([MEASURES.index(name) for name in settings.measures])
     lcs_offset, vocabulary = len(texts) - record_starts[-1], int(numbered.tokens.max(initial=0)) + 1
     counts = overlaps(*numbered, record_starts, lcs_offset, vocabulary, measures)
-    first_rows = record_starts - np.arange(len(record_starts))
-    return _combine(counts, first_rows, np.where(measures == W, WEIGHT, 1.0), settings.references == "best")
-
-
-def _combine(counts: np.ndarray, first_rows: np.ndarray, powers: np.ndarray, best: bool) -> np.ndarray:
-    """Recall, precision and F of each record, from the hits and sizes of each of its references."""
-    starts = first_rows[:-1]
-    if best:
-        recalls = _ratio(counts[..., 0], counts[..., 1])
-        highest = np.repeat(np.maximum.reduceat(recalls, starts), np.diff(first_rows), axis=0)
-        rows = np.where(recalls == highest, np.arange(len(counts))[:, None], len(counts))
-        counts = counts[np.minimum.reduceat(rows, starts), np.arange(len(powers))]
-    counts[..., 1:] **= powers[:, None]
-    if not best:
-        counts = np.add.reduceat(counts, starts)
-    recall, precision = (_ratio(counts[..., 0], counts[..., k]) ** (1 / powers) for k in (1, 2))
-    return np.stack([recall, precision, _ratio(2 * recall * precision, recall + precision)], axis=-1)
-
-
-def _ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-    return np.divide(part, whole, out=np.zeros_like(part), where=whole > 0)
+    return combine(counts, record_starts, measures, settings.references == "best")

@@ -1,24 +1,54 @@
 """ROUGE-N against the instance's references."""
 
+from typing import Literal
+
 import numpy as np
 from scipy import sparse
 
+from optsum.algorithms.search import dinkelbach  # noqa: F401  registers the exact method of Overlap
 from optsum.errors import InputError
-from optsum.forms.separable import Separable
+from optsum.forms.base import Form
+from optsum.forms.overlap import Overlap
+from optsum.forms.ratio import capped_columns
+from optsum.forms.separable import Separable, join
 from optsum.forms.shapes import CAP
+from optsum.metrics.extracts import extracts
 from optsum.task import Task
+
+LONGEST_NGRAM = 100
 
 
 def recall(counts: sparse.csr_array, wanted: np.ndarray) -> Separable:
     """Pooled recall, clipped per reference: one column for each n-gram and each count wanted of it."""
-    _, grams = np.nonzero(wanted)
-    (grams, caps), references = np.unique([grams, wanted[wanted > 0]], axis=1, return_counts=True)
-    return Separable(counts[:, grams.astype(int)], CAP, references / max(wanted.sum(), 1), caps)
+    grams, caps, references = capped_columns(wanted.T)
+    return Separable(counts[:, grams], CAP, references / max(wanted.sum(), 1), caps)
 
 
-def build(task: Task, *, n: int = 1) -> Separable:
-    """ROUGE-N recall, pooled over the references. Monotone and submodular."""
-    if n < 1:
-        raise InputError(f"rouge:n must be at least 1, not {n}")
-    counts, wanted, _ = task.document.reference_counts(n)
-    return recall(counts, wanted)
+def orders(n: str | int) -> range:
+    if n == "1+2":
+        return range(1, 3)
+    if not (str(n).isdecimal() and 1 <= int(n) <= LONGEST_NGRAM):
+        raise InputError(f"rouge:n must be at least 1 and at most {LONGEST_NGRAM}, or 1+2, not '{n}'")
+    return range(int(n), int(n) + 1)
+
+
+def build(
+    task: Task,
+    *,
+    n: str = "1",
+    measure: Literal["recall", "f"] = "recall",
+    references: Literal["pooled", "best"] = "pooled",
+    cross: bool = False,
+) -> Form:
+    """ROUGE-N against the references; n=1+2 is the mean of both. Pooled recall is monotone and submodular.
+    F, the best reference, and cross=true (bigrams cross sentence ends, as officially) are not submodular.
+    """
+    document, span = task.document, orders(n)
+    if cross and span[-1] > 2:
+        raise InputError(f"rouge:cross=true is for n up to 2, not {n}")
+    best, crossing = references == "best" and len(document.references) > 1, cross and span[-1] == 2
+    if measure == "recall" and not best and not crossing:
+        parts = [recall(*document.reference_counts(order)[:2]) for order in span]
+        return join([(0.5, part) for part in parts]) if parts[1:] else parts[0]
+    texts = extracts(document)
+    return Overlap(texts.tokens, texts.bounds, texts.n, span, measure == "f", best, crossing)

@@ -65,6 +65,12 @@ class Document:
         sizes = [len(group) for group in self._sentences_by_source]
         return np.repeat(np.arange(len(sizes)), sizes)
 
+    @property
+    def references(self) -> tuple[str, ...]:
+        if not self.instance.references:
+            raise NotApplicable(f"{self._place}: there are no references")
+        return self.instance.references
+
     def costs(self, unit: str) -> np.ndarray:
         """Each sentence's length in words, sentences, chars or bytes."""
         lengths = (length(sentence, unit, self.language) for sentence in self.sentences)
@@ -98,15 +104,12 @@ class Document:
 
         A reference is one token sequence. As in ROUGE, only stop words named in the settings are dropped.
         """
-        if not self.instance.references:
-            raise NotApplicable(f"{self._place}: there are no references")
+        texts = self.references
 
         def compute() -> tuple[csr_array, np.ndarray, np.ndarray]:
             drop = self.settings.stopwords is not None
             sentences = self.tokens(drop_stopwords=drop)
-            references = self._once(
-                ("references",), lambda: list(map(self._tokenizer(None, drop), self.instance.references))
-            )
+            references = self._once(("references",), lambda: list(map(self._tokenizer(None, drop), texts)))
             columns = number_ngrams(references, n)
             wanted = count_ngrams(references, n, columns).toarray()
             return count_ngrams(sentences, n, columns), wanted, ngram_totals(sentences, n)

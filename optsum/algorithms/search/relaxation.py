@@ -1,0 +1,123 @@
+"""The separable test that `dinkelbach` puts to the sets of a node, and how a node is split."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from optsum.algorithms.problem import Problem
+from optsum.forms.kernel import Flags, Ints
+from optsum.forms.overlap import Overlap
+from optsum.forms.ratio import Ratio, capped_columns
+from optsum.forms.separable import Separable
+from optsum.forms.shapes import CAP
+
+
+class Node(NamedTuple):
+    problem: Problem
+    undecided: Flags  # arcs that may still count
+    made: tuple[int, ...]  # arcs that hold in every set of the node
+    twins: Ints  # items with the same number can stand in for each other
+
+    @classmethod
+    def root(cls, form: Overlap, problem: Problem) -> "Node":
+        bounds, twins = form.starts[:: form.terms], np.arange(form.n)
+        if problem.space.packing:  # an item that cannot hit would only pad sets
+            useful = form.filled if form.crossing else np.diff(bounds) > 0
+            problem = problem.fixing(exclude=np.flatnonzero(~useful).tolist())
+        if not form.crossing and not len(problem.space.limits):
+            first: dict[tuple, int] = {}
+            for item in range(form.n):
+                grams = np.sort(form.columns[bounds[item] : bounds[item + 1]]).tobytes()
+                twins[item] = first.setdefault((grams, form.sizes[item].tobytes(), problem.costs[item]), item)
+        return cls(problem, np.ones(len(form.arcs.left), bool), (), twins)
+
+    def open_arcs(self, form: Overlap) -> Ints:
+        """The undecided arcs whose ends can be neighbours here."""
+        space, (left, right, _) = self.problem.space, form.arcs
+        forced = np.zeros(form.n, bool)
+        forced[space.forced] = True
+        usable, passed = space.allowed | forced, (forced & form.filled).cumsum()
+        return np.flatnonzero(
+            self.undecided & usable[left] & usable[right] & (passed[right - 1] == passed[left])
+        )
+
+
+def branches(form: Overlap, node: Node, selected: Sequence[int]) -> Iterator[Node]:
+    """Nodes that hold all other sets: by an item's left neighbour if one is in doubt, else by the items."""
+    problem, (left, right, _) = node.problem, form.arcs
+    arcs = node.open_arcs(form)
+    chosen = sorted(item for item in selected if form.filled[item])
+    if doubtful := [item for item in chosen if item in right[arcs]]:
+        before = dict(zip(chosen[1:], chosen))
+        item = min(doubtful, key=lambda item: before.get(item, -1) in left[arcs[right[arcs] == item]])
+        node = node._replace(undecided=node.undecided & (right != item))
+        yield node
+        for arc in arcs[right[arcs] == item].tolist():
+            between = [other for other in range(left[arc] + 1, item) if form.filled[other]]
+            smaller = problem.fixing([int(left[arc]), item], between)
+            if smaller.cost(smaller.space.forced) <= smaller.space.capacity:
+                yield node._replace(problem=smaller, made=(*node.made, arc))
+        return
+    for item in selected:
+        if problem.space.allowed[item]:
+            twins = np.flatnonzero((node.twins == node.twins[item]) & problem.space.allowed)
+            yield node._replace(problem=problem.fixing(exclude=twins.tolist()))
+            problem = problem.fixing([item])
+    if problem.space.allowed.any():
+        yield node._replace(problem=problem.limiting(-1.0 * problem.space.allowed[None], np.array([-1.0])))
+
+
+class Relaxation:
+    """One or two ratios, in which an item gets the best junction that it might still make."""
+
+    def __init__(self, form: Overlap, ratios: Sequence[Ratio]) -> None:
+        self.form, self.ratios = form, ratios
+        self.columns = [capped_columns(ratio.wanted) for ratio in ratios]
+        self.least = ratios[0].size
+        self.magnitude = 10 * sum(ratio.size for ratio in ratios)
+        self._made: tuple[int, ...] | None = None
+
+    def enter(self, node: Node) -> None:
+        arcs, last = self.form.arcs, self.ratios[-1]
+        if self._made is None:
+            self.factors = [1.0, *(_least_quotient(self.ratios[0], r, node.problem) for r in self.ratios[1:])]
+        if node.made != self._made:
+            self._made, made = node.made, list(node.made)
+            counts = [ratio.counts for ratio in self.ratios]
+            if made and last.crossing:
+                places = (arcs.right[made], arcs.column[made])
+                counts[-1] = counts[-1] + sparse.csr_array((np.ones(len(made)), places), last.counts.shape)
+            parts = [matrix[:, grams] for matrix, (grams, _, _) in zip(counts, self.columns)]
+            self.matrix = sparse.hstack(parts, format="csr")
+            self.caps = np.concatenate([caps for _, caps, _ in self.columns])
+            scales = [factor * ratio.scale for factor, ratio in zip(self.factors, self.ratios)]
+            self.weights = np.concatenate([scale * part[2] for scale, part in zip(scales, self.columns)])
+        self.credits = np.zeros(self.form.n)
+        if last.crossing:
+            live = node.open_arcs(self.form)
+            worth = self.factors[-1] * last.scale * (last.wanted[arcs.column[live]] > 0).sum(axis=1)
+            np.maximum.at(self.credits, arcs.right[live], worth)
+
+    def surplus(self, levels: Sequence[float]) -> Separable:
+        """The weighted sum over the ratios of hits - level * denominator."""
+        additive, constant = self.credits, 0.0
+        for factor, level, ratio in zip(self.factors, levels, self.ratios):
+            additive = additive - factor * level * ratio.rate * ratio.lengths
+            constant -= factor * level * ratio.base
+        return Separable(self.matrix, CAP, self.weights, self.caps, additive=additive, constant=constant)
+
+    def score(self, selected: Sequence[int]) -> float:
+        """The relaxed value of a single ratio."""
+        (ratio,) = self.ratios
+        size = max(ratio.base + ratio.rate * ratio.lengths[list(selected)].sum(), ratio.size)
+        return self.surplus([0.0]).value(selected) / size
+
+
+def _least_quotient(first: Ratio, second: Ratio, problem: Problem) -> float:
+    """A lower bound on the quotient of two denominators. No item is longer in the second."""
+    longest = float(first.lengths.sum())
+    if problem.costs.min() > 0:
+        longest = min(longest, problem.space.capacity * (first.lengths / problem.costs).max())
+    return min((first.base + added) / (max(second.base, 1) + added) for added in (0, first.rate * longest))

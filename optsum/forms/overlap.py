@@ -1,0 +1,132 @@
+"""Clipped n-gram overlap with references, as recall or F: ROUGE-N where it is not submodular."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+
+from optsum.errors import NotApplicable
+from optsum.forms.base import Form
+from optsum.forms.kernel import Floats, Ints
+from optsum.forms.model import Model
+from optsum.forms.overlap_kernel import EMPTY, OverlapKernel, match_ngrams
+from optsum.forms.ratio import Arcs, Ratio, add_best_ratio
+
+
+class Overlap(Form):
+    """The mean score over one or two consecutive `orders` of n-grams.
+
+    Text t is tokens[bounds[t]:bounds[t + 1]]; the first n are items and the rest references.
+    With `crossing` the last order is 2, and neighbours among the chosen items form a bigram too.
+    """
+
+    empty_value = 0.0
+
+    def __init__(
+        self, tokens: Ints, bounds: Ints, n: int, orders: range, harmonic: bool, best: bool, crossing: bool
+    ) -> None:
+        self.n, self.terms, self.harmonic, self.best, self.crossing = n, len(orders), harmonic, best, crossing
+        *arrays, parents, labels = match_ngrams(tokens, bounds, n, orders[0], orders[-1])
+        self.starts, self.columns, self.wanted, self.sizes = arrays
+        self.size, self.filled = len(self.columns), bounds[1 : n + 1] > bounds[:n]
+        self.ends = self.junctions = np.empty((0, 0), np.int32)
+        if crossing:
+            self._find_junctions(np.append(tokens, 0), bounds, parents, labels)
+
+    def _find_junctions(self, tokens: Ints, bounds: Ints, parents: Ints, labels: Ints) -> None:
+        bigrams = np.flatnonzero(parents)
+        lasts, firsts = tokens[bounds[1 : self.n + 1] - 1], tokens[bounds[: self.n]]
+        left, right = labels[parents[bigrams]], labels[bigrams]
+        possible = np.isin(left, lasts[self.filled]) & np.isin(right, firsts[self.filled])
+        known = np.union1d(left[possible], right[possible])
+        index = np.zeros(tokens.max() + 1, np.int32)
+        index[known] = np.arange(1, len(known) + 1)
+        self.junctions = np.zeros((len(known) + 1, len(known) + 1), np.int32)
+        self.junctions[index[left[possible]], index[right[possible]]] = bigrams[possible]
+        heads, tails = (np.where(self.filled, index[ends], EMPTY) for ends in (firsts, lasts))
+        sides = 1 * self.junctions.any(axis=0)[heads] + self.junctions.any(axis=1)[tails]
+        self.ends = np.stack([heads, tails, sides * self.filled], axis=1).astype(np.int32)
+
+    def value(self, selected: Iterable[int]) -> float:
+        items = sorted(set(selected))
+        return sum(self._score(items, term) for term in range(self.terms)) / self.terms
+
+    def _score(self, items: list[int], term: int) -> float:
+        grams: list[int] = []
+        length = 0
+        for item in items:
+            row = item * self.terms + term
+            grams += self.columns[self.starts[row] : self.starts[row + 1]].tolist()
+            length += self.sizes.item(item, term)
+        if self.crossing and term == self.terms - 1:
+            for left, right in pairwise(item for item in items if self.filled[item]):
+                grams.append(self.junctions.item(self.ends[left, 1], self.ends[right, 0]))
+                length += 1
+        counts = np.bincount(grams or [0], minlength=len(self.wanted))
+        hits = np.minimum(self.wanted.T, counts).sum(axis=1).tolist()
+        parts = list(zip(hits, self.sizes[self.n :, term].tolist()))
+        if self.best:
+            parts = [max(parts, key=lambda part: part[0] / max(part[1], 1))]
+        matched, size = map(sum, zip(*parts))
+        return matched / ((size + len(parts) * length) / 2 if self.harmonic else size) if matched else 0.0
+
+    @cached_property
+    def kernel(self) -> OverlapKernel:
+        arrays = (self.starts, self.columns, self.wanted, self.sizes, self.ends, self.junctions)
+        for array in arrays:
+            array.setflags(write=False)
+        return OverlapKernel(*arrays, self.harmonic, self.best)
+
+    def start(self) -> Floats:
+        return np.zeros(self.terms * (self.wanted.shape[1] + 1) + len(self.wanted) + 2 + len(self.ends))
+
+    @property
+    def monotone(self) -> bool:
+        return not (self.harmonic or self.crossing)
+
+    @property
+    def bounded(self) -> bool:
+        return True
+
+    @cached_property
+    def arcs(self) -> Arcs:
+        """The pairs of items that would make a reference's bigram if they were neighbours."""
+        if not self.crossing:
+            return Arcs(*np.zeros((3, 0), np.int64))
+        heads, tails = np.maximum(self.ends[:, :2].T, 0)
+        lefts, rights = np.flatnonzero(tails), np.flatnonzero(heads)
+        blocks = [np.zeros((3, 0), np.int64)]
+        for right in rights:
+            columns = self.junctions[tails[lefts], heads[right]] * (lefts < right)
+            blocks.append(np.stack(np.broadcast_arrays(lefts, right, columns))[:, columns > 0])
+        return Arcs(*np.hstack(blocks))
+
+    @cached_property
+    def ratios(self) -> list[list[Ratio]]:
+        """For each term that can score, the ratios of which one is its score."""
+        references = self.wanted.shape[1]
+        groups = [[reference] for reference in range(references)] if self.best else [list(range(references))]
+        shape = (self.n * self.terms, len(self.wanted))
+        counts = sparse.csr_array((np.ones(self.size), self.columns, self.starts), shape, copy=True)
+        counts.sum_duplicates()
+        terms = []
+        for term in range(self.terms):
+            crossing, ratios = self.crossing and term == self.terms - 1, []
+            own = counts[term :: self.terms]
+            lengths = self.sizes[: self.n, term] + crossing * self.filled
+            for group in groups:
+                if size := float(self.sizes[self.n :, term][group].sum()):
+                    rate = len(group) * self.harmonic
+                    scale = (1 + self.harmonic) / self.terms
+                    wanted = self.wanted[:, group]
+                    ratios.append(Ratio(own, wanted, size, rate, lengths, scale, crossing))
+            terms += [ratios] * bool(ratios)
+        return terms
+
+    def formulate(self, model: Model, weight: float = 1.0) -> None:
+        if self.best and self.harmonic:
+            raise NotApplicable("F against the reference of highest recall has no integer program")
+        for ratios in self.ratios:
+            add_best_ratio(model, ratios, self.arcs, self.filled, weight)

@@ -1,0 +1,98 @@
+"""Clipped hits over a size that grows with the selection, and the integer program of that ratio."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from optsum.errors import NotApplicable
+from optsum.forms.kernel import Flags, Floats, Ints
+from optsum.forms.model import BINARY, WHOLE, Model
+
+_MOST_ENTRIES = 5e6
+
+
+class Arcs(NamedTuple):
+    """If `right` is the next chosen item after `left`, `column` gets one more count."""
+
+    left: Ints
+    right: Ints
+    column: Ints
+
+
+class Ratio(NamedTuple):
+    """scale * hits / (base + rate * lengths of the chosen items); each reference clips the counts."""
+
+    counts: sparse.csr_array  # items x columns
+    wanted: Ints  # columns x references
+    size: float  # the references' n-grams; no denominator with a hit is smaller
+    rate: float
+    lengths: Ints
+    scale: float
+    crossing: bool  # whether arcs count; a text then has one bigram fewer than tokens
+
+    @property
+    def base(self) -> float:
+        return self.size - self.rate * self.crossing
+
+
+def capped_columns(wanted: Ints) -> tuple[Ints, Ints, Floats]:
+    """Each n-gram with each count wanted of it, and the number of references that want just that."""
+    grams, references = np.nonzero(wanted)
+    caps = wanted[grams, references].astype(np.int64)
+    base = caps.max(initial=0) + 1
+    keys, weights = np.unique(grams * base + caps, return_counts=True)
+    return keys // base, keys % base, weights.astype(np.float64)
+
+
+def add_best_ratio(model: Model, ratios: list[Ratio], arcs: Arcs, filled: Flags, weight: float) -> None:
+    """The greatest of `ratios`, which share their counts. A binary picks one of them and a total length."""
+    items, first = np.arange(model.n), ratios[0]
+    counts = first.counts.T.tocoo()
+    entries = [counts.data, counts.row, counts.col]
+    if first.crossing:
+        links = _add_arcs(model, arcs, filled)
+        entries = [np.append(*parts) for parts in zip(entries, (np.ones(len(links)), arcs.column, links))]
+    counts = sparse.csr_array((entries[0], tuple(entries[1:])), (len(first.wanted), len(model.profits)))
+    longest = _longest(model, first.lengths)
+    lengths = np.arange(longest + 1 if first.rate else 1)
+    picks = []
+    for ratio in ratios:
+        grams, caps, weights = capped_columns(ratio.wanted)
+        offered = counts[grams].tocoo()
+        clipped = model.variables(np.zeros(len(grams)), WHOLE, caps)
+        rows = np.arange(len(grams))
+        amounts = np.minimum(offered.data, caps[offered.row])
+        model.rows(np.zeros(len(grams)), (rows, clipped, 1.0), (offered.row, offered.col, -amounts))
+        most = np.minimum(ratio.size, ratio.rate * lengths) if ratio.rate else np.array([ratio.size])
+        sizes = np.maximum(ratio.base + ratio.rate * lengths, ratio.size)
+        pick = model.variables(np.zeros(len(lengths)), BINARY)
+        hits = model.variables(weight * ratio.scale / sizes, WHOLE, most)
+        model.rows(np.zeros(len(lengths)), (lengths, hits, 1.0), (lengths, pick, -most))
+        model.rows(0, (0, hits, 1.0), (0, clipped, -weights))
+        picks.append(pick)
+    model.rows(1, (0, np.array(picks), 1.0))
+    if first.rate:
+        model.rows(0, (0, items, first.lengths), (0, np.array(picks), -lengths))
+
+
+def _longest(model: Model, lengths: Ints) -> int:
+    """A bound on the total length, from the densest items under the model's first row, the budget."""
+    program = model.program()
+    costs, lengths = program.matrix[[0], : model.n].toarray()[0], lengths * model.upper[: model.n]
+    order = np.argsort(-lengths / np.maximum(costs, 1e-100))
+    fitting = np.searchsorted(costs[order].cumsum(), program.limits[0] * (1 + 1e-9), side="right")
+    return int(lengths[order[: fitting + 1]].sum())
+
+
+def _add_arcs(model: Model, arcs: Arcs, filled: Flags) -> Ints:
+    """A variable for each arc: it needs both its ends, and passes over no chosen item that has tokens."""
+    spans = arcs.right - arcs.left - 1
+    if spans.sum() > _MOST_ENTRIES:
+        raise NotApplicable(f"the integer program would have over {_MOST_ENTRIES:,.0f} entries")
+    items, links = np.arange(model.n), model.variables(np.zeros(len(spans)), WHOLE)
+    for end in (arcs.left, arcs.right):
+        model.rows(np.zeros(model.n), (end, links, 1.0), (items, items, -1.0))
+    passed = np.arange(spans.sum()) + (arcs.right - spans.cumsum()).repeat(spans)
+    model.rows(np.ones(model.n), (passed, links.repeat(spans), 1.0), (items, items, 1.0 * filled))
+    return links
