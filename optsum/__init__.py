@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from optsum.experiments.compare import compare as compare
     from optsum.experiments.evaluate import evaluate as evaluate
     from optsum.experiments.generate import generate as generate
+    from optsum.experiments.oracle import oracle as oracle
     from optsum.instance import Instance as Instance
     from optsum.solving import best_sets as best_sets
     from optsum.solving import solve as solve
@@ -25,6 +26,7 @@ _HOMES = {
     "compare": "experiments.compare",
     "evaluate": "experiments.evaluate",
     "generate": "experiments.generate",
+    "oracle": "experiments.oracle",
     "solve": "solving",
     "summarize": "summary",
 }
