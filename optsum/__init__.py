@@ -8,6 +8,8 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from optsum.algorithms.result import Result as Result
     from optsum.errors import InputError as InputError
+    from optsum.experiments.check import check as check
+    from optsum.experiments.check_instances import check_instances as check_instances
     from optsum.experiments.compare import compare as compare
     from optsum.experiments.evaluate import evaluate as evaluate
     from optsum.experiments.generate import generate as generate
@@ -23,6 +25,8 @@ _HOMES = {
     "Instance": "instance",
     "Result": "algorithms.result",
     "best_sets": "solving",
+    "check": "experiments.check",
+    "check_instances": "experiments.check_instances",
     "compare": "experiments.compare",
     "evaluate": "experiments.evaluate",
     "generate": "experiments.generate",

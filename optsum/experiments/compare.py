@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 from typing import Any
 
 from optsum.errors import InputError, NotApplicable, SolverError
+from optsum.experiments.missteps import add_missteps
 from optsum.experiments.results import Rows, collect, located, sources
 from optsum.experiments.runs import run_jobs
 from optsum.instance import Instance
@@ -38,6 +39,16 @@ def default_objectives(instance: Instance) -> Sequence[str]:
     if instance.numeric is not None:
         return [instance.numeric["objective"]]
     return ("rouge", *TEXT_OBJECTIVES) if instance.references else TEXT_OBJECTIVES
+
+
+def objective_jobs(
+    instances: Iterable[Instance | InputError], objectives: Sequence[str]
+) -> Iterator[_Job | InputError]:
+    for instance in instances:
+        if isinstance(instance, InputError):
+            yield instance
+        else:
+            yield from (_Job(instance, name) for name in objectives or default_objectives(instance))
 
 
 def _default_solvers(task: Task, objective: str) -> list[Solver]:
@@ -83,7 +94,9 @@ def _add_rouge(rows: list[Row], instance: Instance, settings: Settings) -> None:
             row["rouge"] = score
 
 
-def _compare(solvers: Sequence[Solver], budgets: Sequence[Any], settings: Settings, job: _Job) -> list[Row]:
+def _compare(
+    solvers: Sequence[Solver], budgets: Sequence[Any], settings: Settings, missteps: bool, job: _Job
+) -> list[Row]:
     instance, objective, rows = job.instance, job.objective, []
     texts = (instance.sentences, instance.documents, instance.references)
     with located(instance):
@@ -94,12 +107,14 @@ def _compare(solvers: Sequence[Solver], budgets: Sequence[Any], settings: Settin
             group = [_row(task, objective, solver) for solver in solvers or _default_solvers(task, objective)]
             if any(row["value"] is not None for row in group):
                 relate(group, task.problem(objective).form.has_ratio)
+            if missteps:
+                add_missteps(task, group)
             rows += group
         _add_rouge(rows, instance, settings)
     return rows
 
 
-def _listed(values: Any) -> list[Any]:
+def listed(values: Any) -> list[Any]:
     single = isinstance(values, str | os.PathLike) or not isinstance(values, Iterable)
     return [] if values is None else list(dict.fromkeys([values] if single else values))
 
@@ -114,26 +129,19 @@ def compare_rows(
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: bool = False,
+    missteps: bool = False,
     **options: Any,
 ) -> Generator[Row | InputError | SolverError, None, None]:
     """Rows as they finish, and an error in the place of each bad instance."""
-    settings, objectives, budgets = Settings.of(**options), _listed(objectives), _listed(budgets) or [None]
-    chosen = [find_solver(solver) for solver in _listed(solvers)]
+    settings, objectives, budgets = Settings.of(**options), listed(objectives), listed(budgets) or [None]
+    chosen = [find_solver(solver) for solver in listed(solvers)]
     asked = [[*map(objective_signature, objectives)], [s.signature for s in chosen], budgets, settings.unit]
     paths, found = sources(instances, settings)
-
-    def all_jobs() -> Iterator[_Job | InputError]:
-        for instance in found:
-            if isinstance(instance, InputError):
-                yield instance
-            else:
-                yield from (_Job(instance, name) for name in objectives or default_objectives(instance))
-
     return run_jobs(
-        partial(_compare, chosen, budgets, settings),
-        all_jobs(),
+        partial(_compare, chosen, budgets, settings, missteps),
+        objective_jobs(found, objectives),
         output,
-        settings=["compare", asked, settings.signature],
+        settings=["compare", asked, settings.signature, missteps],
         inputs=paths,
         workers=jobs,
         scheduler=scheduler,

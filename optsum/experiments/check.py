@@ -1,0 +1,47 @@
+"""Is a set function normalized, monotone and submodular?"""
+
+from collections.abc import Callable, Iterable
+
+from optsum.errors import InputError
+from optsum.experiments.check_exhaustive import check_exhaustively
+from optsum.experiments.check_sampled import check_by_sampling
+from optsum.experiments.findings import PROPERTIES, Check
+from optsum.forms.base import Form
+
+EXHAUSTIVE_ITEMS, MAX_EXHAUSTIVE_ITEMS, SAMPLES, TOLERANCE = 12, 16, 1000, 1e-9
+
+
+def check(
+    function: Form | Callable[[frozenset[int]], float],
+    n: int | None = None,
+    *,
+    exhaustive: bool | None = None,
+    samples: int = SAMPLES,
+    seed: int = 0,
+    tolerance: float = TOLERANCE,
+) -> Check:
+    """Test one of optsum's objectives, or any function of a frozenset of indices below `n`.
+
+    Up to 12 items every subset is tried, and beyond that `samples` random comparisons are made.
+    A difference below `tolerance` times the values compared counts as rounding.
+    """
+    if not callable(function):
+        raise InputError("check takes a set function; for files, use optsum.check_instances")
+    n = function.n if isinstance(function, Form) else n
+    if n is None or n < 0:
+        raise InputError("give the number of items, as in check(function, n)")
+    if samples < 1 or not 0 <= tolerance < 1:
+        raise InputError("samples must be at least 1, and the tolerance a share such as 1e-6")
+    if exhaustive and n > MAX_EXHAUSTIVE_ITEMS:
+        raise InputError(f"an exhaustive check takes at most {MAX_EXHAUSTIVE_ITEMS} items, not {n}")
+
+    def value(members: Iterable[int]) -> float:
+        return float(function(frozenset(members)))
+
+    if n < 2 or (n <= EXHAUSTIVE_ITEMS if exhaustive is None else exhaustive):
+        found = check_exhaustively(value, n, tolerance)
+    else:
+        found = check_by_sampling(value, n, tolerance, samples, seed)
+    if isinstance(function, Form):
+        found.claimed = [name for name in PROPERTIES if getattr(function, name)]
+    return found

@@ -1,0 +1,132 @@
+"""What a check of a set function found, as data and in words."""
+
+import math
+import textwrap
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+SetFunction = Callable[[Sequence[int]], float]
+PROPERTIES = ("normalized", "monotone", "submodular")
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """`item` loses value on `base`, or gains more once `added` has joined `base`; or f({}) is not 0."""
+
+    base: list[int]
+    item: int | None
+    added: list[int]
+    values: list[float]  # of `sets`
+
+    @classmethod
+    def of(
+        cls, f: SetFunction, base: Sequence[int], item: int | None = None, added: Sequence[int] = ()
+    ) -> "Counterexample":
+        example = cls(sorted(base), item, sorted(added), [])
+        example.values.extend(map(f, example.sets))
+        return example
+
+    @property
+    def sets(self) -> list[list[int]]:
+        if self.item is None:
+            return [self.base]
+        bases = [self.base, sorted(self.base + self.added)] if self.added else [self.base]
+        return [members for base in bases for members in (base, sorted([*base, self.item]))]
+
+    def lines(self) -> list[str]:
+        terms = [f"f({{{', '.join(map(str, s))}}}) = {value:.9g}" for s, value in zip(self.sets, self.values)]
+        if self.item is None:
+            return terms
+        gains = [after - before for before, after in zip(self.values[::2], self.values[1::2])]
+        return [
+            f"{before}, {after}: item {self.item} gains {gain:.6g}"
+            for before, after, gain in zip(terms[::2], terms[1::2], gains)
+        ]
+
+
+@dataclass
+class Check:
+    """A property is True if no counterexample was found, which proves it only if `exhaustive`.
+
+    The measures are None unless the function is monotone. A sample can only understate the curvature and
+    overstate the two ratios.
+    """
+
+    items: int
+    exhaustive: bool
+    evaluations: int
+    undefined: int  # evaluations that gave NaN or infinity, and were left out of every comparison
+    counterexamples: dict[str, Counterexample]
+    curvature: float | None  # 1 - the least f(j|B) / f(j|A) over A inside B
+    submodularity_ratio: float | None  # the least sum of f(j|S) over L, divided by f(L|S)
+    returns_ratio: float | None  # the least f(j|A) / f(j|B) over A inside B
+    curvature_settled: bool = True  # False if a sample left out some item's gain on all the others
+    claimed: list[str] = field(default_factory=list)
+    sentences: dict[int, str] = field(default_factory=dict)  # those in counterexamples
+
+    @property
+    def normalized(self) -> bool:
+        return "normalized" not in self.counterexamples
+
+    @property
+    def monotone(self) -> bool:
+        return "monotone" not in self.counterexamples
+
+    @property
+    def submodular(self) -> bool:
+        return "submodular" not in self.counterexamples
+
+    @property
+    def bounds(self) -> dict[str, float]:
+        """Greedy's worst-case ratios at equal costs and at any costs, where their premises are known."""
+        alpha, gamma, beta = self.curvature, self.submodularity_ratio, self.returns_ratio
+        # A sample proves nothing, but it measures the curvature of a function known to be submodular.
+        known = self.exhaustive or (self.submodular and {"monotone", "submodular"} <= set(self.claimed))
+        if alpha is None or gamma is None or beta is None or not (known and self.normalized):
+            return {}
+        alpha = alpha if self.curvature_settled else 1.0
+        equal = -math.expm1(-alpha * gamma) / alpha if alpha else gamma
+        return {"equal_costs": equal, "any_costs": -math.expm1(-gamma) * beta / (1 + beta)}
+
+    def __bool__(self) -> bool:
+        return not self.counterexamples and not self.undefined
+
+    def _verdict(self, name: str) -> list[str]:
+        example = self.counterexamples.get(name)
+        if example is None:
+            certain = self.exhaustive or name == "normalized"
+            return [f"{name}: {'yes' if certain else 'no counterexample found'}"]
+        involved = sorted(self.sentences.keys() & example.sets[-1])
+        quoted = [f"[{item}] {' '.join(self.sentences[item].split())}" for item in involved]
+        heading = f"{name}: NO" + ", although it is claimed" * (name in self.claimed)
+        return [heading, *(f"  {line}" for line in example.lines() + quoted)]
+
+    def _measures(self) -> list[str]:
+        if self.curvature is None:
+            return []
+        at_least = "" if self.exhaustive or (self.bounds and self.curvature_settled) else "at least "
+        lines = [f"curvature: {at_least}{self.curvature:.4f}"]
+        lines.append(
+            f"submodularity ratio: {'' if self.exhaustive else 'at most '}{self.submodularity_ratio:.4f}"
+        )
+        if bounds := self.bounds:
+            premise = "" if self.exhaustive else ", given the claimed properties"
+            equal, unequal = bounds.values()
+            lines.append(f"greedy gets at least {equal:.3f} at equal costs, {unequal:.3f} at any{premise}")
+        return lines
+
+    def __repr__(self) -> str:
+        how = (
+            f"all {self.evaluations:,} subsets"
+            if self.exhaustive
+            else f"{self.evaluations:,} sampled subsets"
+        )
+        lines = [line for name in PROPERTIES for line in self._verdict(name)] + self._measures()
+        if self.undefined:
+            lines.append(f"not a finite number on {self.undefined:,} of the subsets, which were left out")
+        heading = f"{'exhaustive' if self.exhaustive else 'sampling'}: {how} of {self.items:,} items"
+        return f"{heading}\n" + textwrap.indent("\n".join(lines), "  ")
+
+
+def normalization(f: SetFunction, noise: float) -> dict[str, Counterexample]:
+    return {} if abs(f([])) <= noise else {"normalized": Counterexample.of(f, [])}
