@@ -32,6 +32,7 @@ class Settings:
     min_length: float | None = None
     group_limit: int | None = None
     tree: str | None = None  # "given" or "induced"
+    embeddings: Any = None  # an `optsum.vectors.Embeddings`; None: the built-in vectors
 
     def __post_init__(self) -> None:
         if self.unit not in (None, *UNITS):
@@ -102,10 +103,17 @@ def _stem_exceptions(folder: str | Path) -> tuple[tuple[str, str], ...]:
     return tuple(pair for path in paths for pair in parse_exceptions(read_text(path), str(path)))
 
 
+def _embeddings(source: Any) -> Any:
+    from optsum.vectors import Embeddings
+
+    return Embeddings.of(source)
+
+
 # Options that name a file or are otherwise turned into what `Settings` holds.
 _LOADERS: dict[str, Any] = {
     "stopwords": _stopwords,
     "stem_exceptions": _stem_exceptions,
+    "embeddings": _embeddings,
     "include": tuple,
     "exclude": tuple,
 }

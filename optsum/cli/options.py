@@ -137,8 +137,15 @@ reading = together(
     option("--columns", metavar="NAMES", help="Column names, for a table without a header."),
     option("--delimiter", metavar="CHAR", help="Of a table. Default: detected."),
 )
+embeddings = option(
+    "--embeddings",
+    metavar="SOURCE",
+    help="A word2vec, GloVe, fastText or .npy file, a Hugging Face model, or lsa. Default: wordllama.",
+)
 # What objectives draw on besides the instance.
-resources = together()
+resources = together(
+    embeddings,
+)
 running = together(
     option("--resume", is_flag=True, help="Go on with an unfinished --out file."),
     option("--jobs", type=click.IntRange(1), metavar="N", help="Local workers. Default: all cores."),

@@ -1,5 +1,7 @@
 """The set functions for `optsum.solve`, and one module for each objective that has a name."""
 
+from optsum.forms.cosine import Cosine
+from optsum.forms.distances import NearestDistance
 from optsum.forms.functions import (
     Additive,
     Coverage,
@@ -8,14 +10,23 @@ from optsum.forms.functions import (
     ProbabilisticCoverage,
     SaturatedCoverage,
 )
+from optsum.forms.log_det import LogDet
+from optsum.forms.neighbour_graph import EmbeddingFacilityLocation
 from optsum.forms.oracle import Oracle
+from optsum.forms.pairwise import GraphCut, Pairwise
 
 __all__ = [
     "Additive",
+    "Cosine",
     "Coverage",
+    "EmbeddingFacilityLocation",
     "FacilityLocation",
     "FeatureBased",
+    "GraphCut",
+    "LogDet",
+    "NearestDistance",
     "Oracle",
+    "Pairwise",
     "ProbabilisticCoverage",
     "SaturatedCoverage",
 ]

@@ -1,0 +1,65 @@
+"""Nearest-neighbour distances from a cloud of points to the chosen items, as facility location."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from optsum.errors import InputError, unknown_name
+from optsum.forms.gram import as_dense
+from optsum.forms.kernel import Floats
+from optsum.forms.separable import Separable
+from optsum.forms.shapes import MAX
+
+MOST_ENTRIES = 200_000_000  # 1.6 GB
+_SCALINGS: dict[str, Any] = {"ln": np.log, "x": np.positive, "exp": np.exp}
+_BLOCK = 1 << 22
+
+
+def nearest_other(members: sparse.csr_array, points: Floats) -> Floats:
+    """Items x points: the distance to the item's nearest point that differs from this one, or infinity."""
+    squares = np.einsum("ij,ij->i", points, points)
+    nearest = np.empty((members.shape[0], len(points)))
+    step = max(_BLOCK // max(len(points), 1), 1)
+    for first in range(0, len(points), step):
+        block = slice(first, first + step)
+        sizes = squares[:, None] + squares[block]
+        apart = sizes - 2 * (points @ points[block].T)
+        apart[apart <= 1e-12 * sizes] = np.inf  # equal vectors, but for this formula's rounding
+        for item, own in enumerate(np.split(members.indices, members.indptr[1:-1])):
+            nearest[item, block] = apart[own].min(axis=0, initial=np.inf)
+    return np.sqrt(nearest, out=nearest)
+
+
+class NearestDistance(Separable):
+    """cap - the sum over points of g(distance to the nearest different point of a chosen item).
+
+    `counts` is items x points, and a point counts as often as it occurs. With nothing chosen the
+    distances are infinite, so each is capped at its largest finite value; `cap` is the sum of those.
+    Monotone and submodular.
+    """
+
+    def __init__(self, counts: Any, points: Any, g: str = "ln") -> None:
+        if g not in _SCALINGS:
+            raise unknown_name("g", g, _SCALINGS)
+        counts, points = sparse.csr_array(counts, copy=True), as_dense(points, "points").astype(np.float64)
+        if counts.shape[1] != len(points):
+            raise InputError(f"counts has {counts.shape[1]} columns for {len(points)} points")
+        if counts.shape[0] * len(points) > MOST_ENTRIES:
+            raise InputError(f"{counts.shape[0]:,} items x {len(points):,} vectors is over {MOST_ENTRIES:,}")
+        counts.eliminate_zeros()
+        losses = nearest_other(counts, points)
+        finite = np.isfinite(losses)
+        with np.errstate(over="ignore"):
+            _SCALINGS[g](losses, out=losses)
+        caps = np.where(finite.any(axis=0), losses.max(axis=0, where=finite, initial=-np.inf), 0.0)
+        if caps.max(initial=0) > 1e12:
+            raise InputError("the vectors are too far apart for this g; scale them to unit length")
+        utilities = np.maximum(np.subtract(caps, losses, out=losses), 0, out=losses)
+        super().__init__(utilities, MAX, counts.sum(axis=0))
+        self.cap = float(self.weights @ caps)
+        self.details = {"cap": self.cap}
+
+    def describe(self, selected: list[int]) -> dict[str, Any]:
+        """Also the objective as published, which is the value less the cap."""
+        return {"details": {**(self.details or {}), "unshifted": self.value(selected) - self.cap}}

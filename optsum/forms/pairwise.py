@@ -1,0 +1,97 @@
+"""Relevance less a penalty for each pair of chosen items."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from optsum.errors import InputError
+from optsum.forms.arrays import as_matrix, as_vector
+from optsum.forms.base import Form
+from optsum.forms.gram import symmetric
+from optsum.forms.kernel import Floats, Ints, frozen
+from optsum.forms.model import Model
+
+
+class PairwiseKernel(NamedTuple):
+    """The state is each item's gain."""
+
+    starts: Ints
+    others: Ints
+    penalties: Floats
+    bonuses: Floats  # half of all that an item's negative penalties could give
+
+    def gain(self, state: Floats, item: int) -> float:
+        return state[item]
+
+    def ceiling(self, state: Floats, item: int) -> float:
+        return state[item] + self.bonuses[item]
+
+    def add(self, state: Floats, item: int) -> None:
+        for entry in range(self.starts[item], self.starts[item + 1]):
+            state[self.others[entry]] -= self.penalties[entry]
+
+
+class Pairwise(Form):
+    """The sum of relevance[i] over chosen items, less penalties[i, j] over chosen pairs i < j.
+
+    `penalties` is symmetric, and its diagonal is ignored. Submodular if no penalty is negative.
+    """
+
+    def __init__(self, relevance: Any, penalties: Any) -> None:
+        matrix = sparse.csr_array(symmetric(as_matrix(penalties, "penalties"), "penalties"))
+        self.n = matrix.shape[0]
+        self.relevance = as_vector(relevance, self.n, "relevance", signed=True)
+        self.penalties = matrix - sparse.diags_array(matrix.diagonal(), format="csr")
+        self.size = self.penalties.nnz
+
+    def value(self, selected: Iterable[int]) -> float:
+        items = np.array(sorted(set(selected)), dtype=np.intp)
+        return float(self.relevance[items].sum() - self.penalties[items][:, items].sum() / 2)
+
+    @cached_property
+    def kernel(self) -> PairwiseKernel:
+        matrix = self.penalties
+        starts, others = (frozen(part, np.int32).view(np.uint32) for part in (matrix.indptr, matrix.indices))
+        return PairwiseKernel(starts, others, frozen(matrix.data), frozen(-matrix.minimum(0).sum(axis=1) / 2))
+
+    def start(self) -> Floats:
+        return self.relevance.copy()
+
+    @cached_property
+    def monotone(self) -> bool:
+        return bool((self.relevance >= self.penalties.maximum(0).sum(axis=1)).all())
+
+    @cached_property
+    def submodular(self) -> bool:
+        return bool(self.penalties.data.min(initial=0) >= 0)
+
+    @property
+    def bounded(self) -> bool:
+        return True
+
+    def formulate(self, model: Model, weight: float = 1.0) -> None:
+        """A variable for each pair: at least x_i + x_j - 1 under a penalty, at most each under a bonus."""
+        model.profits[: self.n] += weight * self.relevance
+        pairs = sparse.triu(self.penalties, 1, format="coo")
+        both = model.variables(-weight * pairs.data)
+        paid = pairs.data > 0
+        rows = np.arange(paid.sum())
+        ends = [(rows, end[paid], 1.0) for end in pairs.coords]
+        model.rows(np.ones(len(rows)), (rows, both[paid], -1.0), *ends)
+        rows = np.arange((~paid).sum())
+        for end in pairs.coords:
+            model.rows(np.zeros(len(rows)), (rows, both[~paid], 1.0), (rows, end[~paid], -1.0))
+
+
+class GraphCut(Pairwise):
+    """The similarity between chosen items and the others, less `redundancy` times that between chosen
+    items, each pair counted in both orders."""
+
+    def __init__(self, similarity: Any, redundancy: float = 0.0) -> None:
+        if not 0 <= redundancy < np.inf:
+            raise InputError(f"the weight of redundancy must not be negative, not {redundancy}")
+        matrix = symmetric(as_matrix(similarity, "similarity"), "similarity")
+        super().__init__(matrix.sum(axis=1) - matrix.diagonal(), 2 * (1 + redundancy) * matrix)

@@ -1,0 +1,20 @@
+"""The monotone submodular relative of semantic volume."""
+
+from optsum.errors import InputError
+from optsum.forms.arrays import as_matrix
+from optsum.forms.base import Form
+from optsum.forms.gram import unit_rows
+from optsum.forms.log_det import LogDet
+from optsum.objectives._similarity import similarity
+from optsum.objectives._vectors import Space, uses_embeddings, vectors_of
+from optsum.task import Task
+
+
+def build(task: Task, *, scale: float = 1.0, vectors: Space | None = None) -> Form:
+    """log det(I + scale x the chosen sentences' cosines), a reward for diversity. Monotone and submodular."""
+    if scale <= 0:
+        raise InputError(f"log-det:scale must be above 0, not {scale}")
+    if not uses_embeddings(task, vectors):
+        return LogDet(scale * as_matrix(similarity(task), "similarity"))
+    found = vectors_of(task)
+    return found.credited(LogDet(vectors=scale**0.5 * unit_rows(found.sentences)))
