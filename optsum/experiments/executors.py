@@ -130,7 +130,11 @@ class _Window:
             if self.batches[0].future.done():
                 yield from self._finish(self.batches.popleft())
             else:
-                wait(running, timeout=0.5, return_when=FIRST_COMPLETED)
+                self._wait(running)
+
+    def _wait(self, futures: list[Future]) -> None:
+        while futures and not wait(futures, timeout=0.2, return_when=FIRST_COMPLETED).done:
+            self.pool.check()
 
     def _submit(self, jobs: list) -> _Batch:
         return _Batch(jobs, self.pool.submit(partial(_run_batch, self.function, jobs)))
@@ -153,6 +157,7 @@ class _Window:
         self.pool.restart()
         for job in jobs:
             alone = self._submit([job])
+            self._wait([alone.future])
             if not isinstance(alone.future.exception(), self.pool.crash):
                 yield from self._finish(alone)
                 continue

@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager, suppress
 from multiprocessing import resource_tracker
 from typing import Any, Protocol
@@ -27,6 +27,7 @@ class Pool(Protocol):
     @property
     def size(self) -> int: ...
     def submit(self, task: Callable[[], Any]) -> Future: ...
+    def check(self) -> None: ...  # raises CancelledError if the pool is gone for good
     def restart(self) -> None: ...
     def close(self) -> None: ...
 
@@ -59,6 +60,9 @@ class LocalPool:
             failed: Future = Future()
             failed.set_exception(error)
             return failed
+
+    def check(self) -> None:
+        """A local pool can always be restarted."""
 
     def restart(self) -> None:
         self.close()
@@ -119,19 +123,23 @@ class DaskPool:
     @property
     def size(self) -> int:
         """Counted again now and then, since workers join and leave."""
-        if time.monotonic() - self._counted > 2 and self._client.status == "running":
-            with suppress(OSError):
-                self._size = max(1, sum(self._client.nthreads().values()))
+        self.check()
+        if time.monotonic() - self._counted > 2:
+            with suppress(OSError):  # a busy scheduler may not answer in time
+                self._size = max(1, sum(self._client.nthreads(callback_timeout=1).values()))
             self._counted = time.monotonic()
         return self._size
 
-    def submit(self, task: Callable[[], Any]) -> Future:
+    def check(self) -> None:
+        """Dask never settles a future whose result it was fetching when the scheduler went away."""
         if self._client.status != "running":
-            lost: Future = Future()
-            lost.cancel()
-            lost.set_running_or_notify_cancel()
-            return lost
-        return self._executor.submit(task)
+            raise CancelledError
+
+    def submit(self, task: Callable[[], Any]) -> Future:
+        try:
+            return self._executor.submit(task)
+        finally:
+            self.check()
 
     def restart(self) -> None:
         """The cluster's nannies replace dead workers."""

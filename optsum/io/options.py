@@ -1,10 +1,11 @@
 """How to read input."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-Paths = str | Path | Iterable[str | Path]
+Paths = str | os.PathLike | Iterable[str | os.PathLike]
 # A field's name or a glob such as `rev*`; several go in a tuple or are joined by commas.
 Fields = str | tuple[str, ...]
 
@@ -37,4 +38,4 @@ def names(fields: Fields | None) -> list[str]:
 
 
 def path_list(paths: Paths) -> list[str | Path]:
-    return [paths] if isinstance(paths, str | Path) else list(paths)
+    return [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]

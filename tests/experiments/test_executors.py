@@ -98,7 +98,8 @@ def test_dask(cluster, monkeypatch):
     assert found == list(range(200))
     monkeypatch.setattr(pools, "CONNECT_SECONDS", 2)
     with pytest.raises(SolverError, match="lost the scheduler"):
-        for _ in ordered_map(abs, itertools.count(), scheduler=address):
+        # Large results, so that one is on its way when the scheduler dies.
+        for _ in ordered_map(bytes, itertools.repeat(10**7), scheduler=address):
             scheduler.kill()
 
 
