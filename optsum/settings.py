@@ -4,9 +4,10 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from functools import cache, cached_property
+from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from optsum import __version__
 from optsum.errors import InputError, unknown_name
@@ -14,6 +15,11 @@ from optsum.io.decoding import read_text
 from optsum.io.options import ReadOptions
 from optsum.spec import show
 from optsum.text.settings import EXCEPTION_FILES, UNITS, TextSettings, parse_exceptions, parse_stopwords
+
+if TYPE_CHECKING:
+    from optsum.opinion.aspects import Aspects
+    from optsum.opinion.classifier import Classifier
+    from optsum.opinion.lexicon import Lexicon
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,10 @@ class Settings:
     group_limit: int | None = None
     tree: str | None = None  # "given" or "induced"
     embeddings: Any = None  # an `optsum.vectors.Embeddings`; None: the built-in vectors
+    lexicon: "Lexicon | None" = None  # None: the built-in one
+    aspects: "Aspects | None" = None  # None: found in the text
+    labelled_sentences: "Classifier | None" = None  # of subjectivity
+    labelled_reviews: "Classifier | None" = None  # of polarity
 
     def __post_init__(self) -> None:
         if self.unit not in (None, *UNITS):
@@ -109,11 +119,19 @@ def _embeddings(source: Any) -> Any:
     return Embeddings.of(source)
 
 
+def _opinion(module: str, loader: str) -> Any:
+    return lambda source: getattr(import_module(f"optsum.opinion.{module}"), loader)(source)
+
+
 # Options that name a file or are otherwise turned into what `Settings` holds.
 _LOADERS: dict[str, Any] = {
     "stopwords": _stopwords,
     "stem_exceptions": _stem_exceptions,
     "embeddings": _embeddings,
+    "lexicon": _opinion("lexicon", "load_lexicon"),
+    "aspects": _opinion("aspects", "load_aspects"),
+    "labelled_sentences": _opinion("classifier", "subjectivity_classifier"),
+    "labelled_reviews": _opinion("classifier", "polarity_classifier"),
     "include": tuple,
     "exclude": tuple,
 }

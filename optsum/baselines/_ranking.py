@@ -1,10 +1,12 @@
-"""What the graph baselines share."""
+"""What the baselines share."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from optsum.algorithms.problem import Problem
+from optsum.algorithms.orderings import Basket
+from optsum.algorithms.problem import Answer, Problem
 from optsum.errors import InputError, NotApplicable
 from optsum.task import Task
 from optsum.text.document import Document
@@ -40,3 +42,20 @@ def pagerank(weights: Any, damping: float) -> np.ndarray:
 def content_counts(document: Document) -> Any:
     """Sentences x content words, or x all words if there are none."""
     return document.counts(1, drop_stopwords=any(document.tokens(drop_stopwords=True)))[0]
+
+
+def pick_in_turn(problem: Problem, scores: Callable[[list[int]], np.ndarray]) -> Answer:
+    """Add the fitting item that scores highest, given those chosen so far, until none fits."""
+    basket, open_items = Basket(problem), np.ones(problem.n, dtype=bool)
+    while True:
+        selected = basket.selected
+        current = scores(selected).round(12)
+        open_items &= problem.costs <= problem.space.capacity - problem.cost(selected)
+        while open_items.any():
+            best = int(np.where(open_items, current, -np.inf).argmax())
+            open_items[best] = False
+            if basket.fits(best):
+                basket.add(best)
+                break
+        else:
+            return Answer(selected)

@@ -3,9 +3,8 @@
 import numpy as np
 
 from optsum.algorithms import clock
-from optsum.algorithms.orderings import Basket
 from optsum.algorithms.problem import Answer, Problem, Run
-from optsum.baselines._ranking import sentences_of
+from optsum.baselines._ranking import pick_in_turn, sentences_of
 from optsum.errors import InputError
 from optsum.task import Task
 
@@ -18,17 +17,12 @@ def select(task: Task, problem: Problem, run: Run, *, lambda_: float = 0.7) -> A
         vectors = sentences_of(task, problem).tfidf
     centroid = vectors.sum(axis=0)
     relevance = vectors @ centroid / (np.linalg.norm(centroid) or 1)
-    basket, redundancy, candidates = Basket(problem), np.zeros(problem.n), np.arange(problem.n)
-    picked = basket.selected
-    while True:
-        for item in picked:
-            redundancy = np.maximum(redundancy, vectors @ vectors[[item]].toarray()[0])
-        room = problem.space.capacity - problem.cost(basket.selected)
-        candidates = candidates[problem.costs[candidates] <= room]
-        scores = (lambda_ * relevance - (1 - lambda_) * redundancy)[candidates].round(12)
-        ranked = candidates[np.argsort(-scores, kind="stable")]
-        best = next((int(item) for item in ranked if basket.fits(item)), None)
-        if best is None:
-            return Answer(basket.selected)
-        basket.add(best)
-        picked = [best]
+    redundancy, counted = np.zeros(problem.n), set[int]()
+
+    def marginal_relevance(selected: list[int]) -> np.ndarray:
+        for item in set(selected) - counted:
+            np.maximum(redundancy, vectors @ vectors[[item]].toarray()[0], out=redundancy)
+            counted.add(item)
+        return lambda_ * relevance - (1 - lambda_) * redundancy
+
+    return pick_in_turn(problem, marginal_relevance)

@@ -64,6 +64,9 @@ _scores = options.together(
         type=click.Choice(["f", "recall", "precision"]),
         help="What the table shows. Default: f; recall for systems run to a length.",
     ),
+    option(
+        "--labelled-reviews", metavar="PATH", help="Positive and negative reviews, for --metric sentiment."
+    ),
     option("--against", metavar="SYSTEM", help="For the paired test. Default: lead, else the first."),
     option("--confidence", default=0.95, metavar="SHARE", help="Of intervals and tests. Default: 0.95."),
     option("--resamples", default=1000, metavar="N", help="Default: 1000; 0 for no intervals or tests."),
@@ -108,8 +111,7 @@ def command(
     outcomes, scores = evaluate_rows(output=output, progress=True, **inputs, **rest)
     errors, rows_only = Errors(), output and not output.file and not table_file
     for row in errors.filter(outcomes):
-        if not rows_only or "status" in row:
-            scores.add(row)
+        scores.add(row, keep=not rows_only)
     if scores.ids and not rows_only:
         estimates = scores.estimates()
         if not output:
@@ -119,6 +121,6 @@ def command(
         if table_file:
             kind = BY_SUFFIX.get(Path(table_file).suffix.lower(), "table")
             write_output(table_file, render(scores, estimates, kind), overwrite or resume)
-    for (kind, system, reason), count in scores.remarks.items():
-        say(f"{kind}, {count} x {system}: {reason}")
+    for message in scores.messages():
+        say(message)
     raise SystemExit(errors.status or SOLVER_FAILED * any(kind == "failed" for kind, *_ in scores.remarks))

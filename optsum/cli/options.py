@@ -144,6 +144,11 @@ embeddings = option(
 )
 # What objectives draw on besides the instance.
 resources = together(
+    option("--lexicon", metavar="FILE", help="Opinion words: SentiWordNet, VADER, or words and scores."),
+    option(
+        "--aspects", metavar="FILE", help="Names, cues and weights, or `movie`. Default: found in the text."
+    ),
+    option("--labelled-sentences", metavar="PATH", help="Subjective and objective sentences, for mincut."),
     embeddings,
 )
 running = together(

@@ -11,6 +11,7 @@ from optsum.cli.printing import Errors, check_output, duration, say, write_outpu
 
 if TYPE_CHECKING:
     from optsum.io.rows import Row
+    from optsum.task import Task
 
 
 def _verdict(row: "Row") -> str:
@@ -24,12 +25,24 @@ def _verdict(row: "Row") -> str:
     return f"{row['objective']} = {row['value']:.6g}, {proof} ({size}, {duration(row['seconds'])})"
 
 
+def _aspects(task: "Task", row: "Row") -> "Row":
+    from optsum.errors import InputError
+    from optsum.opinion.sentences import opinions
+
+    found = opinions(task)
+    if row["items"] != len(found.aspects):
+        raise InputError("--show-aspects needs an objective that chooses whole sentences")
+    columns = {"aspects": found.aspects, "polarities": found.polarities}
+    return {name: [column[item] for item in row["selected"]] for name, column in columns.items()}
+
+
 @click.command()
 @click.argument("path")
 @options.objective("concepts")
 @options.solver("exact")
 @options.budget()
 @options.output("text", "jsonl", "csv")
+@click.option("--show-aspects", is_flag=True, help="Mark each sentence with its aspect and polarity.")
 @options.solving
 def command(
     path: str,
@@ -39,6 +52,7 @@ def command(
     output_format: str | None,
     out: str | None,
     overwrite: bool,
+    show_aspects: bool,
     **rest: Any,
 ) -> None:
     """Print a summary, and say how near the optimum it is proven to be.
@@ -64,7 +78,9 @@ def command(
                 if isinstance(instance, InputError):
                     raise instance
                 with located(instance):
-                    yield summarize_task(Task(instance, settings, budget), objective, chosen).row
+                    task = Task(instance, settings, budget)
+                    row = summarize_task(task, objective, chosen).row
+                    yield row | _aspects(task, row) if show_aspects else row
             except InputError as error:
                 yield error
 
@@ -80,6 +96,9 @@ def command(
             lines = (
                 row["sentences"] if row["sentences"] is not None else [" ".join(map(str, row["selected"]))]
             )
+            if show_aspects:
+                marks = zip(row["aspects"], row["polarities"], lines)
+                lines = [f"[{aspect}, {polarity}] {line}" for aspect, polarity, line in marks]
             blocks.append("".join(f"{line}\n" for line in [f"# {row['instance']}"] * (len(rows) > 1) + lines))
         if rows:
             write_output(out, "\n".join(blocks), overwrite)

@@ -1,5 +1,6 @@
 """Score given summaries, or run named systems and score theirs."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, partial
@@ -140,8 +141,6 @@ class Evaluation(Rows):
     @cached_property
     def estimates(self) -> list[Estimate]:
         """Each system's score on each metric, with its interval and p-value."""
-        for row in self:
-            self.scores.add(row)
         return self.scores.estimates()
 
     def table(self, format: str = "table") -> str:
@@ -175,4 +174,8 @@ def evaluate(
     rows = collect(outcomes)
     evaluation = Evaluation(rows)
     evaluation.errors, evaluation.scores = rows.errors, scores
+    for row in rows:
+        scores.add(row)
+    for message in scores.messages():
+        logging.getLogger("optsum").warning(message)
     return evaluation

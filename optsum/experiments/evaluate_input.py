@@ -100,7 +100,7 @@ def record_entries(
 def _column(given: Any, name: str, encoding: str | None) -> tuple[str, list[Any]]:
     if not isinstance(given, str | os.PathLike):
         return name, list(given)
-    file = File.at(given)
+    file = File.at(os.fspath(given))
     with reading(file) as stream:
         lines = decode_lines(stream, encoding)
         return file.origin, [unicodedata.normalize("NFC", check_text(line.strip())) for line in lines]

@@ -1,7 +1,7 @@
 """Entries in batches, and the rows of a batch."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from optsum.errors import InputError
 from optsum.experiments.evaluate_input import UNNAMED, Entry
@@ -63,7 +63,7 @@ class Evaluator:
             for instance, summaries in batch:
                 if self.split:
                     references = tuple(map(self._lines, instance.references))
-                    instance = Instance(**vars(instance) | {"references": references})
+                    instance = replace(instance, references=references)
                 for system, summary in summaries.items():
                     row = {"id": instance.id} if system == UNNAMED else {"id": instance.id, "system": system}
                     rows.append(row)
@@ -88,7 +88,7 @@ class Evaluator:
 
 def flattened(scores: Row) -> Row:
     """{"rouge-1": {"r": 1}} as {"rouge-1.r": 1}."""
-    flat = {}
+    flat: Row = {}
     for name, value in scores.items():
         flat |= (
             {f"{name}.{k}": part for k, part in value.items()} if isinstance(value, dict) else {name: value}

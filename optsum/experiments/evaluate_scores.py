@@ -47,9 +47,11 @@ class Scores:
             raise InputError("the confidence must lie between 0 and 1, and resamples between 0 and 1,000,000")
         modules = {name: scorer(name) for name in self.scoring.metrics}
         self._corpus: dict[str, Any] = {name: m for name, m in modules.items() if hasattr(m, "total")}
+        self._remarks = {name: m.remark for name, m in modules.items() if m and hasattr(m, "remark")}
         self._values: dict[tuple[str, str], array] = defaultdict(lambda: array("d"))
 
-    def add(self, row: Row) -> None:
+    def add(self, row: Row, keep: bool = True) -> None:
+        """Without `keep`, only remarks are counted, in constant memory."""
         system = row.get("system") or UNNAMED
         if row.get("status"):
             self.budgets.add((row["budget"], row["unit"]))
@@ -60,6 +62,13 @@ class Scores:
                 self.remarks["note", system, row["note"]] += 1
             if row["status"] != "optimal" and "|solver:exact|" in row["signature"]:
                 self.remarks["unproven", system, "stopped before it had proved the optimum"] += 1
+        for name, remark in self._remarks.items():
+            if warning := remark(row[name]):
+                self.remarks["warning", system, warning] += 1
+        if keep:
+            self._keep(system, row)
+
+    def _keep(self, system: str, row: Row) -> None:
         self.ids[system].append(row["id"])
         for name in self.scoring.metrics:
             value = row[name]
@@ -70,6 +79,13 @@ class Scores:
                 self._values[system, name].append(value[MEASURES[self.measure]])
             else:
                 self._values[system, name].append(value)
+
+    def messages(self) -> list[str]:
+        """Each remark once, with the systems that it concerns."""
+        concerned = defaultdict(list)
+        for (kind, system, reason), count in self.remarks.items():
+            concerned[kind, reason].append(f"{count} x {system}")
+        return [f"{kind} ({', '.join(own)}): {reason}" for (kind, reason), own in concerned.items()]
 
     @property
     def reference_system(self) -> str | None:

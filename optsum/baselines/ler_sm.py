@@ -1,0 +1,23 @@
+"""The sentiment match of Lerman et al. 2009."""
+
+import numpy as np
+
+from optsum.algorithms import clock
+from optsum.algorithms.problem import Answer, Problem, Run
+from optsum.baselines._ranking import pick_in_turn, sentences_of
+from optsum.opinion.sentences import opinions
+from optsum.task import Task
+
+
+def select(task: Task, problem: Problem, run: Run) -> Answer:
+    """Picks what brings the summary's balance of opinion nearest to the text's. No guarantee."""
+    with clock.paused():
+        sentences_of(task, problem)
+        found = opinions(task)
+    wanted = found.balance.sum() / (found.subjectivity.sum() or 1)
+
+    def nearness(selected: list[int]) -> np.ndarray:
+        balance, total = (part + part[selected].sum() for part in (found.balance, found.subjectivity))
+        return -np.abs(np.divide(balance, total, out=np.zeros(problem.n), where=total > 0) - wanted)
+
+    return pick_in_turn(problem, nearness)

@@ -1,0 +1,46 @@
+"""The subjectivity extracts of Pang and Lee 2004."""
+
+import numpy as np
+
+from optsum.algorithms import clock
+from optsum.algorithms.orderings import by_score
+from optsum.algorithms.problem import Answer, Problem, Run
+from optsum.baselines._ranking import sentences_of
+from optsum.errors import InputError
+from optsum.opinion.sentences import opinions
+from optsum.task import Task
+
+_UNITS = 1e9  # flows of whole numbers are exact
+_LONGEST_REACH = 100
+
+
+def subjective_side(chances: np.ndarray, association: float, reach: int) -> np.ndarray:
+    """The labels that least contradict `chances`; parting sentences d apart costs association / d^2."""
+    import networkx
+
+    graph, n = networkx.DiGraph(), len(chances)
+    for item, chance in enumerate(chances):
+        graph.add_edge("subjective", item, capacity=round(_UNITS * chance))
+        graph.add_edge(item, "objective", capacity=round(_UNITS * (1 - chance)))
+        for other in range(item + 1, min(item + reach + 1, n)):
+            capacity = round(_UNITS * association / (other - item) ** 2)
+            graph.add_edges_from([(item, other), (other, item)], capacity=capacity)
+    flow = networkx.algorithms.flow.boykov_kolmogorov
+    side = networkx.minimum_cut(graph, "subjective", "objective", flow_func=flow)[1][0]
+    return np.array([item in side for item in range(n)])
+
+
+def select(task: Task, problem: Problem, run: Run, *, association: float = 0.2, reach: int = 3) -> Answer:
+    """First the subjective side of a minimum cut over subjectivity and nearness. No guarantee."""
+    if not (0 <= association <= 1e6 and 0 <= reach <= _LONGEST_REACH):
+        raise InputError(f"mincut: association must not be negative, and reach lies in 0 to {_LONGEST_REACH}")
+    with clock.paused():
+        import networkx  # noqa: F401 (loading it is no part of the solve)
+
+        sentences = sentences_of(task, problem).sentences
+        if classifier := task.settings.labelled_sentences:
+            chances = np.array([classifier.probability(sentence) for sentence in sentences])
+        else:
+            scores = opinions(task).subjectivity
+            chances = scores / (scores + (scores.mean() or 1))
+    return by_score(problem, chances + 2 * subjective_side(chances, association, reach))

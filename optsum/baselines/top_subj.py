@@ -1,0 +1,16 @@
+"""The TOP-SUBJ baseline of Jayanth et al. 2015."""
+
+from optsum.algorithms import clock
+from optsum.algorithms.orderings import by_score
+from optsum.algorithms.problem import Answer, Problem, Run
+from optsum.baselines._ranking import sentences_of
+from optsum.opinion.sentences import opinions
+from optsum.task import Task
+
+
+def select(task: Task, problem: Problem, run: Run) -> Answer:
+    """The most subjective sentences by the lexicon. No guarantee."""
+    with clock.paused():
+        sentences_of(task, problem)
+        subjectivity = opinions(task).subjectivity
+    return by_score(problem, subjectivity)

@@ -1,0 +1,67 @@
+"""Jayanth, Sundararaj and Bhattacharyya 2015: cover the content, and the opinions on each aspect."""
+
+from typing import Literal
+
+import numpy as np
+from scipy import sparse
+
+from optsum.errors import InputError
+from optsum.forms.base import Form
+from optsum.forms.functions import Additive
+from optsum.forms.separable import Separable
+from optsum.forms.shapes import CAP, MAX
+from optsum.objectives._similarity import saturated
+from optsum.opinion.sentences import NO_OPINIONS, Opinions, opinions
+from optsum.task import Task
+
+
+def _opinion_term(found: Opinions, a: int, cap_share: float) -> Separable:
+    """A column for each aspect, or for its positive and its negative sentences (evenly mixed is positive)."""
+    names, columns = np.unique(found.aspects, return_inverse=True)
+    weights = np.array([found.ontology.weights[name] for name in names])
+    if a == 1:
+        return Additive(weights[columns] * found.subjectivity)
+    if a in (3, 5):
+        columns, weights = 2 * columns + (found.signs < 0), weights.repeat(2)
+    n = len(columns)
+    scores = sparse.csr_array((found.subjectivity, (np.arange(n), columns)), shape=(n, len(weights)))
+    scores.eliminate_zeros()
+    if a in (2, 3):
+        return Separable(scores, CAP, weights, cap_share * scores.sum(axis=0))
+    return Separable(scores, MAX, weights)
+
+
+def build(
+    task: Task,
+    *,
+    a: Literal[1, 2, 3, 4, 5] = 4,
+    alpha: float = 0.5,
+    beta: float | None = None,
+    gamma: float | None = None,
+    lambda_: float | None = None,
+) -> Form:
+    """alpha times saturated coverage plus beta times subjectivity by aspect: summed (a=1), capped (2) or
+    the largest (4); 3 and 5 are 2 and 4 for each polarity. Monotone and submodular.
+    """
+    beta = 1 - alpha if beta is None else beta
+    if (
+        min(alpha, beta) < 0
+        or not alpha + beta
+        or any(not 0 < x <= 1 for x in (gamma, lambda_) if x is not None)
+    ):
+        raise InputError(
+            "opinion: alpha and beta (1 - alpha) must not be negative; gamma and lambda lie in (0, 1]"
+        )
+    found, n = opinions(task), len(task.document.sentences)
+    cap_share = task.budget_share(n) if lambda_ is None else lambda_
+    content, opinion = saturated(task, task.document.similarity, gamma), _opinion_term(found, a, cap_share)
+    # Each term counts as a share of its value on the whole text, so that alpha means the same on any text.
+    whole_content, whole_opinion = content.value(range(n)), opinion.value(range(n))
+    if not whole_opinion:
+        alpha = alpha or 1.0
+    form = alpha / (whole_content or 1) * content + beta / (whole_opinion or 1) * opinion
+    form.details = {"gamma": (content.details or {})["alpha"], "lexicon": found.lexicon.signature} | (
+        {"lambda": cap_share} if a in (2, 3) else {}
+    )
+    form.note = "" if found.subjectivity.any() else NO_OPINIONS
+    return form

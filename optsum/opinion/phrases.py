@@ -1,0 +1,44 @@
+"""What lexicons and aspects share: lists of phrases, and the cells of their files."""
+
+import hashlib
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Generic, TypeVar
+
+T = TypeVar("T")
+
+
+class Phrases(Generic[T]):
+    """A value for each phrase, whose tokens are joined by spaces."""
+
+    def __init__(self, values: Mapping[str, T]) -> None:
+        self.values = values
+        self._longest: dict[str, int] = {}
+        for first, *rest in (phrase.split() for phrase in values if " " in phrase):
+            self._longest[first] = max(self._longest.get(first, 0), 1 + len(rest))
+
+    def find(self, tokens: Sequence[str], stems: Sequence[str] = ()) -> Iterator[tuple[int, T]]:
+        """Places and values, the longest match first and none overlapping. A stem stands in for its word."""
+        place = 0
+        while place < len(tokens):
+            for size in range(min(self._longest.get(tokens[place], 1), len(tokens) - place), 0, -1):
+                value = self.values.get(" ".join(tokens[place : place + size]))
+                if value is None and size == 1 and stems:
+                    value = self.values.get(stems[place])
+                if value is not None:
+                    yield place, value
+                    break
+            place += size
+
+
+def number(cell: str) -> float | None:
+    """With a decimal point or comma; None if the cell is no finite number."""
+    try:
+        value = float(cell.replace(",", ".").replace("\u2212", "-"))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
+
+
+def digest(content: Any) -> str:
+    return "#" + hashlib.sha256(ascii(content).encode()).hexdigest()[:8]

@@ -1,0 +1,48 @@
+"""The sentiment correlation of Jayanth et al. 2015."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from optsum.errors import InputError
+from optsum.metrics.scoring import Case, Scoring
+
+NEEDS = ("source",)
+
+
+def signature(scoring: Scoring) -> str:
+    if scoring.settings.labelled_reviews is None:
+        raise InputError("the metric `sentiment` needs --labelled-reviews, to train its classifier on")
+    return f"labelled-reviews:{scoring.settings.labelled_reviews.signature}"
+
+
+def score(
+    cases: Sequence[Case], scoring: Scoring, *, scale: Literal["probability", "log-odds"] = "probability"
+) -> list[dict[str, Any]]:
+    """Pearson correlation, over the records, of the Naive Bayes polarity of document and summary."""
+    classifier = scoring.settings.labelled_reviews
+    assert classifier is not None
+    polarity = classifier.probability if scale == "probability" else classifier.log_odds
+    known = {
+        source: {"document": polarity(source), "trained_on": classifier.trained_on(source)}
+        for source in {case.source for case in cases}
+    }
+    return [known[case.source] | {"summary": polarity(case.summary)} for case in cases]
+
+
+def remark(value: dict[str, Any]) -> str:
+    return "the document is among --labelled-reviews; take it out of them" * value["trained_on"]
+
+
+def terms(value: dict[str, Any]) -> list[float]:
+    x, y = value["document"], value["summary"]
+    return [1, x, y, x * x, y * y, x * y]
+
+
+def total(sums: list[float]) -> float:
+    """NaN if either side does not vary."""
+    n, x, y, xx, yy, xy = sums
+    spreads = n * xx - x * x, n * yy - y * y
+    if spreads[0] <= 1e-12 * n * xx or spreads[1] <= 1e-12 * n * yy:
+        return math.nan
+    return max(-1.0, min((n * xy - x * y) / math.sqrt(spreads[0]) / math.sqrt(spreads[1]), 1.0))
