@@ -19,7 +19,7 @@ from optsum.summary import DEFAULT_OBJECTIVE
 from optsum.task import Task
 
 FLOORS, CEILINGS = ("random", "lead"), ("apxopt", "oracle")
-DEFAULT_SYSTEMS = ("textrank", "lexrank", "mmr", "concepts", "lin-bilmes/greedy", "lin-bilmes")
+DEFAULT_SYSTEMS = ("textrank", "lexrank", "mmr", "lin-bilmes", "concepts/greedy", "concepts")
 _KEPT = ("status", "reason", "selected", "cost", "value", "upper_bound", "seconds", "sentences", "note")
 
 
@@ -101,5 +101,5 @@ def run_systems(
 
 
 def oracle_objective(measure: str, reference_mode: str) -> str:
-    """The objective whose optimum is the highest ROUGE-1 of the kind that the table shows."""
-    return "rouge"
+    """The objective whose optimum is the highest ROUGE-1 of the kind shown; F stands in for precision."""
+    return "rouge" + ":measure=f" * (measure != "recall") + ":references=best" * (reference_mode == "best")

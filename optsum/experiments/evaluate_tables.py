@@ -68,7 +68,8 @@ class _Table:
         if len(scores.budgets) == 1:
             notes.append("Budget: {:g} {}.".format(*next(iter(scores.budgets))))
         if "oracle" in scores.ids and scores.budgets:
-            notes.append("The oracle maximizes ROUGE-1, and is no ceiling on other columns.")
+            kind = "recall" if scores.measure == "recall" else "F"
+            notes.append(f"The oracle maximizes ROUGE-1 {kind} of uncut texts, and bounds nothing else.")
         if any(line[0].low is not None for line in self.lines):
             draws = f"{scores.resamples:,} resamples, seed {scores.scoring.settings.seed}"
             notes.append(f"In brackets: {100 * scores.confidence:g}% bootstrap interval ({draws}).")
