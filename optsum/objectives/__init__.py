@@ -1,5 +1,6 @@
 """The set functions for `optsum.solve`, and one module for each objective that has a name."""
 
+import optsum.algorithms.search.cosine  # noqa: F401  (registers its exact method)
 from optsum.forms.cosine import Cosine
 from optsum.forms.distances import NearestDistance
 from optsum.forms.functions import (

@@ -17,7 +17,7 @@ Words = Literal["all", "content"]
 Space = Literal["tfidf", "embeddings"]
 
 
-def vectors_of(task: Task, words: Words = "all") -> TextVectors:
+def vectors_of(task: Task, words: Words = "content") -> TextVectors:
     return text_vectors(task.document, task.settings.embeddings, words == "content")
 
 

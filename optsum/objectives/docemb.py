@@ -6,7 +6,7 @@ from optsum.objectives._vectors import Words, vectors_of
 from optsum.task import Task
 
 
-def build(task: Task, *, words: Words = "all") -> Form:
+def build(task: Task, *, words: Words = "content") -> Form:
     """The cosine between the summary's and the document's summed vectors. Neither monotone nor submodular."""
     vectors = vectors_of(task, words)
     return vectors.credited(Cosine(vectors.sentences))

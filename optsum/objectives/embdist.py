@@ -17,7 +17,7 @@ def build(
     *,
     g: Literal["ln", "x", "exp"] = "ln",
     level: Literal["word", "sentence"] | None = None,
-    words: Words = "all",
+    words: Words = "content",
     normalize: bool = True,
 ) -> Form:
     """A cap less g of each word's distance to the nearest other word chosen. Monotone and submodular."""

@@ -17,7 +17,7 @@ def build(
     lambda_: float = 6.0,
     clusters: float = 0.2,
     negative: Literal["clip", "shift"] = "clip",
-    words: Words = "all",
+    words: Words = "content",
 ) -> Form:
     """lin-bilmes on cosines of embeddings, clipped at 0 or shifted to (1+cos)/2. Monotone and submodular."""
     vectors = vectors_of(task, words)
