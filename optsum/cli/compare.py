@@ -8,6 +8,7 @@ import click
 from optsum.cli import options
 from optsum.cli.main import SOLVER_FAILED, VIOLATED
 from optsum.cli.printing import Errors, check_output, duration, say, table, write_output
+from optsum.report.targets import check_target
 
 if TYPE_CHECKING:
     from optsum.experiments.tally import Line, Tally
@@ -74,6 +75,12 @@ def _details(rows: list[dict[str, Any]]) -> str:
 @options.solver("greedy, enumerate, apxopt, exact, and cbc where it is quick", many=True)
 @options.budget(many=True)
 @options.output("table", "jsonl", "csv")
+@click.option("--report", metavar="FILE", help="Also write the bound-analysis report, as .html or .md.")
+@click.option(
+    "--missteps",
+    is_flag=True,
+    help="Find the step at which greedy lost the optimum, by more exact solves. --report implies it.",
+)
 @options.running
 @options.solving
 def command(
@@ -82,6 +89,8 @@ def command(
     out: str | None,
     resume: bool,
     overwrite: bool,
+    report: str | None,
+    missteps: bool,
     **rest: Any,
 ) -> None:
     """Run solvers beside the proven optimum, and check their guarantees.
@@ -95,10 +104,15 @@ def command(
     output = options.row_output(output_format, out, resume, overwrite)
     if not output:
         check_output(out, overwrite)
-    errors, tally, first_rows = Errors(), Tally(), []
+    if report is not None:
+        check_target(report, None, [out, *paths], overwrite or resume)
+    errors, tally, first_rows, all_rows = Errors(), Tally(), list[Any](), list[Any]()
+    rest["missteps"] = missteps or bool(report)
     try:
         for row in errors.filter(compare_rows(paths, output=output, progress=True, **rest)):
             tally.add(row)
+            if report:
+                all_rows.append(row)
             if row["status"] in ("optimal", "feasible") and len(first_rows) <= _DETAILED_ROWS:
                 first_rows.append(row)
     finally:
@@ -112,7 +126,11 @@ def command(
     for (status, objective, solver, reason), count in tally.unsolved.items():
         say(f"{status} {count} x {solver} on {objective}: {reason}")
     for row in tally.violations:
-        say(
-            f"VIOLATED: {row['solver']} on {row['instance']}, {row['objective']}, guarantee {row['guarantee']:.3f}"
-        )
+        problem = f"{row['instance']}, {row['objective']}"
+        say(f"VIOLATED: {row['solver']} on {problem}, guarantee {row['guarantee']:.3f}")
+    if all_rows:
+        from optsum.report.page import write_report
+
+        write_report(all_rows, report, overwrite=overwrite or resume)
+        say(f"wrote {report}")
     raise SystemExit(errors.status or SOLVER_FAILED * tally.failed or VIOLATED * bool(tally.violations))

@@ -99,9 +99,10 @@ def check_by_sampling(function: SetFunction, n: int, tolerance: float, samples: 
                 found["submodular"] = _least_rise(f, base, added, item)
 
     width = min(_ITEMS_A_ROUND, n - 1)
-    for _ in range(math.ceil(samples / width)):
-        # Sizes are uniform on a log scale: summaries are short, yet a fault may need a large set.
-        larger = int((n - width + 1) ** chance.random())
+    rounds = math.ceil(samples / width)
+    for index in range(rounds):
+        # Sizes rise on a log scale: a small counterexample reads best, yet a fault may need a large set.
+        larger = int((n - width + 1) ** (index / rounds))
         smaller = int((larger + 1) ** chance.random()) - 1
         drawn = chance.sample(everything, larger + width)
         try_items(drawn[:smaller], drawn[smaller:larger], drawn[larger:])

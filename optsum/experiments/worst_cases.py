@@ -31,7 +31,7 @@ def coverage(
     return {"objective": "coverage", "budget": budget, **numbers, "sets": sets}
 
 
-def _knapsack(values: list[float], costs: list[float], budget: float) -> Record:
+def _knapsack(values: Sequence[float], costs: Sequence[float], budget: float) -> Record:
     return coverage([[item] for item in range(len(values))], values, costs, budget)
 
 

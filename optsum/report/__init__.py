@@ -1,0 +1,1 @@
+"""The bound-analysis report, from result rows alone."""

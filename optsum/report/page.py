@@ -1,0 +1,113 @@
+"""The report as one HTML page, or as Markdown with its figures beside it."""
+
+import base64
+import re
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from optsum import __version__
+from optsum.errors import InputError, unknown_name
+from optsum.io.output import check_new, write_file
+from optsum.report.blocks import Picture, Section, Table
+from optsum.report.cases import case_section
+from optsum.report.finding import finding, scope, signature_section, trouble_section
+from optsum.report.proofs import bound_section, exact_section
+from optsum.report.ratios import ratio_section
+from optsum.report.results import leading_solver, load
+from optsum.report.rouge_gains import rouge_gains, rouge_section, rouge_verdict
+from optsum.report.style import encoded, look
+from optsum.report.targets import FIGURE_FORMATS, report_format
+from optsum.report.trends import trend_section
+
+TITLE = "How far is greedy from the optimum?"
+
+
+def _markdown_text(value: object) -> str:
+    """Whatever a template prints stays text: no markup, link, formula or table cell can come of it."""
+    if isinstance(value, Markup):
+        return value
+    return re.sub(r"[\\`*_\[\]<>|&~$#]|:(?=//)|(?<=www)\.", r"\\\g<0>", " ".join(str(value).split()))
+
+
+def _rendered(format: str, **content: Any) -> str:
+    environment = Environment(
+        loader=PackageLoader("optsum.report"),
+        autoescape=format == "html",
+        finalize=None if format == "html" else _markdown_text,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    return environment.get_template(f"{format}.jinja").render(version=__version__, **content)
+
+
+def _content(frame: pd.DataFrame, text: bool) -> tuple[list[str], list[Section]]:
+    leader = leading_solver(frame)
+    gains = rouge_gains(frame, leader)
+    sections = [
+        ratio_section(frame),
+        trend_section(frame),
+        exact_section(frame),
+        bound_section(frame, leader),
+        case_section(frame, leader, text),
+        rouge_section(gains, leader),
+        trouble_section(frame),
+        signature_section(frame),
+    ]
+    return finding(frame, leader, rouge_verdict(gains, leader)), [part for part in sections if part.blocks]
+
+
+def _numbered(sections: list[Section], kind: type) -> list[Any]:
+    blocks: list[Any] = [block for section in sections for block in section.blocks if isinstance(block, kind)]
+    for number, block in enumerate(blocks, 1):
+        block.number = number
+    return blocks
+
+
+def write_report(
+    results: Any,
+    out: str | Path | None = None,
+    *,
+    format: str | None = None,
+    figures: str | None = None,
+    title: str | None = None,
+    text: bool = True,
+    overwrite: bool = False,
+) -> str:
+    """The report on `results` (rows, or result files), which is also written to `out` if that is given.
+
+    `format` is "html" or "markdown", by default as `out` ends. `figures` ("svg", "pdf" or "png") writes each
+    figure beside `out`, as Markdown always does. `text=False` quotes no sentences.
+    """
+    format = report_format(out, format)
+    figures = figures or ("svg" if format == "markdown" else None)
+    if figures and figures not in FIGURE_FORMATS:
+        raise unknown_name("figure format", figures, FIGURE_FORMATS)
+    if figures and out is None:
+        raise InputError("figure files go beside the report, so name its file with --out")
+    frame, files, links = load(results), dict[Path, bytes](), {}
+    with look():
+        paragraphs, sections = _content(frame, text)
+        _numbered(sections, Table)
+        for picture in _numbered(sections, Picture):
+            if figures:
+                path = Path(str(out)).with_name(f"{Path(str(out)).stem}-{picture.name}.{figures}")
+                files[path], links[picture.name] = encoded(picture.figure, figures), Markup(quote(path.name))
+            if format == "html":
+                svg = base64.b64encode(encoded(picture.figure, "svg")).decode()
+                links[picture.name] = Markup(f"data:image/svg+xml;base64,{svg}")
+    content = {"finding": paragraphs, "sections": sections, "links": links, "figures": figures}
+    page = _rendered(format, title=title or TITLE, scope=scope(frame), alarm=frame.violated.any(), **content)
+    if out is not None:
+        files[Path(out)] = page.encode(errors="backslashreplace")
+    for path in files:
+        check_new(path, overwrite)
+    for path, data in files.items():
+        write_file(path, data, overwrite)
+    return page

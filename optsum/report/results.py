@@ -1,0 +1,145 @@
+"""Result rows as one table, with what the rows of a problem say about each other."""
+
+import math
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from optsum.errors import InputError
+from optsum.experiments.solver_kinds import EXACT_SOLVERS, GREEDY_SOLVERS, solver_name
+from optsum.io.rows import Row, read_rows
+
+NEWEST_FORMAT = 1
+ROUGE = {
+    "ROUGE-1 recall": ("rouge-1", "r"),
+    "ROUGE-2 recall": ("rouge-2", "r"),
+    "ROUGE-1 F": ("rouge-1", "f"),
+    "ROUGE-2 F": ("rouge-2", "f"),
+}
+_NAMES = ("instance", "objective", "solver", "status")
+_TEXTS = (*_NAMES, "unit", "reason", "note", "signature", "run")
+_NUMBERS = (
+    *("budget", "value", "cost", "upper_bound", "optimum", "ratio", "ratio_at_least", "gap"),
+    *("guarantee", "seconds", "job"),
+)
+_COLUMNS = (*_TEXTS, *_NUMBERS, *ROUGE, "held", "violated", "selected", "order", "sentences", "misstep")
+_STATUSES = ("optimal", "feasible", "skipped", "failed")
+
+
+def _number(row: Row, name: str) -> float:
+    value = row.get(name)
+    if value is None:
+        return math.nan
+    if isinstance(value, int | float) and not math.isinf(value):
+        return float(value)
+    raise ValueError(f"'{name}' must be a number, not {value!r:.40}")
+
+
+def _list(row: Row, name: str, kind: type) -> list[Any] | None:
+    values = row.get(name)
+    if values is not None and not (isinstance(values, list) and set(map(type, values)) <= {kind}):
+        raise ValueError(f"'{name}' must be a list of {kind.__name__}, not {values!r:.40}")
+    return list(map(sys.intern, values)) if values and kind is str else values  # rows repeat sentences
+
+
+def _misstep(found: Any) -> tuple[Any, ...] | None:
+    if not found:
+        return None
+    lists = _list(found, "selected", int) or [], _list(found, "sentences", str)
+    return int(found.get("step")), _number(found, "reachable"), *lists
+
+
+def _record(row: Row) -> tuple[Any, ...]:
+    if (version := _number(row, "format_version")) > NEWEST_FORMAT:
+        raise ValueError(f"format version {version:g} needs a newer optsum")
+    for name in _NAMES:
+        if row.get(name) is None:
+            raise ValueError(f"'{name}' is missing; a report needs the rows of `optsum compare --out FILE`")
+    if row["status"] not in _STATUSES:
+        raise ValueError(f"the status must be one of {', '.join(_STATUSES)}, not {row['status']!r:.40}")
+    scores, held = row.get("rouge") or {}, str(row.get("held")).lower()  # a spreadsheet writes TRUE
+    return (
+        *["" if (text := row.get(name)) is None else sys.intern(str(text)) for name in _TEXTS],
+        *[_number(row, name) for name in _NUMBERS],
+        *[_number(scores.get(measure, {}), part) for measure, part in ROUGE.values()],
+        held == "true",
+        held == "false",
+        _list(row, "selected", int),
+        _list(row, "order", int),
+        _list(row, "sentences", str),
+        _misstep(row.get("misstep")),
+    )
+
+
+def _records(rows: Iterable[Row], place: str) -> Iterator[tuple[Any, ...]]:
+    for number, row in enumerate(rows, 1):
+        try:
+            yield _record(row)
+        except (ValueError, TypeError, AttributeError, OverflowError) as error:
+            raise InputError(f"{place}row {number}: {error}") from None
+
+
+@lru_cache(4096)
+def signature_parts(signature: str) -> tuple[str, str, str]:
+    """The objective and the solver with all their parameters, and the settings."""
+    match = re.fullmatch(r"objective:(.*?)\|solver:(.*?)\|budget:[^|]*\|unit:[^|]*\|(.*)", signature)
+    return (match[1], match[2], match[3]) if match else ("", "", signature)
+
+
+def _exponent(solver: str) -> float:
+    """The r of plain `greedy`."""
+    match = re.fullmatch(r"greedy(?::r=(\d+\.?\d*|\.\d+))?", solver.replace(" ", "").lower())
+    return float(match[1] or 1) if match else math.nan
+
+
+def load(results: Any) -> pd.DataFrame:
+    """From result files or rows. Rows with one `problem` share an instance, objective, budget and run."""
+    entries = [results] if isinstance(results, str | os.PathLike) else results
+    records, loose = list[tuple[Any, ...]](), list[Row]()
+    for entry in entries:
+        if isinstance(entry, str | os.PathLike):
+            records += _records(read_rows(os.fspath(entry)), f"{entry}: ")
+        else:
+            loose.append(entry)
+    records += _records(loose, "")
+    if not records:
+        raise InputError("there are no result rows to report on")
+    frame = pd.DataFrame(records, columns=_COLUMNS)
+
+    key = ["instance", "objective", "budget", "unit", "run", "job", "settings"]
+    frame["settings"] = [signature_parts(signature)[2] for signature in frame.signature.tolist()]
+    frame["repeat"] = frame.groupby([*key, "solver"], dropna=False).cumcount()  # ids need not be unique
+    frame["problem"] = frame.groupby([*key, "repeat"], dropna=False, sort=False).ngroup()
+    frame["solved"] = frame.status.isin(("optimal", "feasible")) & frame.value.notna()
+    frame["optimal"] = frame.value >= frame.optimum - 1e-9 * frame.optimum.abs()
+    frame.loc[~frame.solved, ["ratio", "ratio_at_least", "gap"]] = np.nan
+    best = frame.groupby("problem").value.transform("max")
+    frame["unproven"] = frame.ratio.isna() & frame.ratio_at_least.notna()
+    frame["ratio_at_most"] = (frame.value / best).where(best > 0, 1.0).where(frame.unproven)
+
+    solvers = frame.solver.unique()
+    for column, kinds in (("exact", EXACT_SOLVERS), ("stepwise", GREEDY_SOLVERS)):
+        frame[column] = frame.solver.isin([solver for solver in solvers if solver_name(solver) in kinds])
+    frame["r"] = frame.solver.map({solver: _exponent(solver) for solver in solvers})
+    for column in ("objective", "solver"):  # so that groups come in the order of the run
+        frame[column] = pd.Categorical(frame[column], frame[column].unique())
+    return frame
+
+
+def by(frame: pd.DataFrame, *columns: str) -> Any:
+    return frame.groupby(list(columns) if columns[1:] else columns[0], observed=True)
+
+
+def leading_solver(frame: pd.DataFrame) -> str | None:
+    """The approximate solver that the finding is about: plain greedy if it ran."""
+    rows = frame[frame.solved & ~frame.exact]
+    for choice in (rows[rows.r == 1], rows[rows.r.notna()], rows[rows.stepwise], rows):
+        if len(choice):
+            return str(choice.solver.iloc[0])
+    return None

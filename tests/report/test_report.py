@@ -1,0 +1,215 @@
+import base64
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from markdown_it import MarkdownIt
+from scipy import stats
+
+import optsum
+from optsum.cli.main import main
+from optsum.experiments import solver_kinds
+from optsum.io.rows import Output, RowWriter, read_rows
+from optsum.registry import EXACT_SOLVERS
+from optsum.report import cases, finding, proofs, ratios, rouge_gains
+from optsum.report.results import NEWEST_FORMAT, load
+from optsum.rows import FORMAT_VERSION
+
+# Written by version 0.1.0 from model-written text. Never regenerate it: every release must open it.
+SAVED = Path(__file__).parent / "results-v1.jsonl"
+WORST = Path(__file__).parents[2] / "instances" / "worst-cases"
+NASTY = "<script>alert(1)</script> $\\x$ | [a](b) **c**"
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)))
+
+
+def row(instance="a", solver="greedy", **fields):
+    return {
+        "instance": instance,
+        "objective": "f",
+        "solver": solver,
+        "status": "feasible",
+        "value": 1,
+    } | fields
+
+
+@pytest.fixture(scope="module")
+def page():
+    return optsum.write_report(SAVED)
+
+
+@pytest.fixture(scope="module")
+def nasty_rows():
+    rows = [row for row in read_rows(SAVED) if row["objective"] == "rouge" and row["budget"] == 12][1:3]
+    return [
+        r | {"instance": NASTY, "objective": NASTY, "sentences": [NASTY] * len(r["selected"])} for r in rows
+    ]
+
+
+def test_version_1_opens_whole(page):
+    """Every kind of saved row reaches the page, and every figure is drawn."""
+    assert "28 runs" in page and "On 9 problems with a proven optimum" in page and "68.4% at worst" in page
+    figures = re.findall(r'alt="Figure \d: (\S+)"', page)
+    assert figures == ["ratios", "budget", "exponent", "time", "profiles", "bounds", "rouge"]
+    for text in (
+        "[0.5075, 0.5100]",
+        "4.82",
+        "went wrong at step 1",
+        "no answer today",
+        "has no text",
+        "numba:",
+    ):
+        assert text in page
+    assert not re.search(r'\bnan\b|(src|href)="(?!data:|#)', re.sub(r"base64,[^\"]+", "", page))
+
+
+def test_constants_follow_the_solvers():
+    """The report names exact solvers and the row format without importing them, so hold the copies equal."""
+    assert set(EXACT_SOLVERS) == solver_kinds.EXACT_SOLVERS and NEWEST_FORMAT == FORMAT_VERSION
+
+
+def test_csv_gives_the_same(tmp_path):
+    """Rows saved as CSV load as they do from JSON Lines."""
+    with RowWriter(Output(tmp_path / "rows.csv")) as writer:
+        writer.write_all(list(read_rows(SAVED)))
+    assert load(tmp_path / "rows.csv").equals(load(SAVED))
+
+
+def test_unproven_is_never_a_ratio():
+    """Without a proof there is an interval up to the best value found, and no measured ratio."""
+    frame = load([row(value=6, ratio_at_least=0.5), row(solver="cbc", value=8, ratio_at_least=2 / 3)])
+    _, table = ratios.ratio_section(frame).blocks
+    assert table.rows[0][:4] == ["f", "greedy", "1", "[0.5000, 0.7500]"]
+    assert finding.finding(frame, "greedy", "")[0].startswith("No optimum was proven")
+
+
+def test_a_miss_never_rounds_to_one():
+    """A ratio just below 1 does not read as optimal."""
+    frame = load([row(value=0.999999, optimum=1, ratio=0.999999)])
+    assert "99.9% at worst. It was optimal on 0%" in finding.finding(frame, "greedy", "")[0]
+
+
+def test_violation_comes_first():
+    """A broken guarantee opens the report and is listed."""
+    frame = load([row(optimum=10, ratio=0.1, guarantee=0.5, held=False)])
+    assert finding.finding(frame, "greedy", "")[0].startswith("A guarantee was violated in 1 run")
+    assert finding.trouble_section(frame).blocks[0].rows[0][-2:] == ["0.1000", "0.500"]
+
+
+def test_untraced_step_is_hedged():
+    """From one optimum alone, the report does not claim to know the mistake; equal ids stay apart."""
+    greedy = row(optimum=2, ratio=0.5, selected=[0, 1], order=[1, 0])
+    exact = row(solver="exact", status="optimal", value=2, optimum=2, ratio=1, selected=[1, 2])
+    fine = [greedy | {"value": 2, "ratio": 1}, exact | {"selected": [5]}]
+    _, case = cases.case_section(load([*fine, greedy, exact]), "greedy", True).blocks
+    assert (
+        "Step 2 is its first pick outside this optimum" in case.verdict and "went wrong" not in case.verdict
+    )
+    assert [pick.item for pick in case.sides[1].picks] == [1, 2]
+
+
+def test_profile():
+    """A timeout is infinitely slow, and a problem that one solver did not attempt is left out."""
+    times = [("a", "exact", 1), ("a", "cbc", 4), ("b", "exact", 2), ("c", "exact", 3)]
+    rows = [row(name, solver, status="optimal", seconds=time) for name, solver, time in times]
+    assert proofs.slowdowns(load([*rows, row("b", "cbc", seconds=1)])).values.tolist() == [
+        [1, 4],
+        [1, np.inf],
+    ]
+
+
+def test_rouge_interval():
+    """The change in ROUGE has the interval of SciPy's paired t-test."""
+    before, after = np.random.default_rng(0).random((2, 8)) / 10 + [[0], [0.2]]
+    rows = [
+        row(str(i), solver, status=status, rouge={m: {"r": x, "f": x} for m in ("rouge-1", "rouge-2")})
+        for solver, status, scores in (("greedy", "feasible", before), ("exact", "optimal", after))
+        for i, x in enumerate(scores.tolist())
+    ]
+    gains = rouge_gains.rouge_gains(load(rows), "greedy")
+    _, change, margin = gains["f"][1]["ROUGE-2 recall"]
+    expected = stats.ttest_rel(100 * after, 100 * before).confidence_interval()
+    assert (change - margin, change + margin) == pytest.approx(tuple(expected))
+    assert "clearly raised ROUGE-2 recall for 1" in rouge_gains.rouge_verdict(gains, "greedy")
+
+
+def test_text_stays_text(tmp_path, nasty_rows):
+    """Markup in a name or a sentence is inert in the page, in its figures and in Markdown."""
+    html = optsum.write_report(nasty_rows)
+    assert "<script" not in html and "&lt;script&gt;" in html
+    for svg in re.findall(r"base64,([^\"]+)", html):
+        assert not ElementTree.fromstring(base64.b64decode(svg)).findall(".//{*}script")
+    rendered = MarkdownIt().enable("table").render(optsum.write_report(nasty_rows, tmp_path / "a b.md"))
+    assert NASTY.replace("<", "&lt;").replace(">", "&gt;") in rendered
+    assert "<script" not in rendered and "<a " not in rendered and 'src="a%20b-ratios.svg"' in rendered
+
+
+@pytest.mark.parametrize(("kind", "magic"), [("pdf", b"%PDF"), ("png", b"\x89PNG")])
+def test_markdown_with_figures(tmp_path, kind, magic):
+    """Figures lie beside the Markdown, --no-text quotes nothing, and nothing is overwritten unasked."""
+    rows, out = tmp_path / "rows.jsonl", tmp_path / "paper" / "r.md"
+    rows.write_text("".join(SAVED.read_text().splitlines(keepends=True)[11:13]))
+    arguments = ["report", rows, "--out", out, "--figures", kind, "--no-text"]
+    assert run(*arguments).exit_code == 0
+    assert (out.parent / f"r-ratios.{kind}").read_bytes().startswith(magic)
+    assert "went wrong" in out.read_text() and "harbour" not in out.read_text()
+    assert "--overwrite" in run(*arguments).stderr
+
+
+def test_compare_writes_a_report(tmp_path):
+    """r = 0.3 falls below (1-1/e)/2 and is shown against its own guarantee, not as a violation."""
+    solvers = ["--solver", "greedy:r=0.3", "--solver", "exact", "--jobs", 1]
+    result = run("compare", WORST / "exponent-101-r-0.3.json", *solvers, "--report", tmp_path / "r.html")
+    text = (tmp_path / "r.html").read_text()
+    assert result.exit_code == 0 and "violated" not in text
+    assert "4.0% of the optimum, against a guarantee of 2.0%. It went wrong at step 1" in text
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "no result rows"),
+        ('{"id": 1}\n', "row 1: 'instance' is missing"),
+        (json.dumps(row(ratio="high")), "row 1: 'ratio' must be a number"),
+        (json.dumps(row(format_version=2)), "needs a newer optsum"),
+        (json.dumps(row()) + '\n{"instance', ":2: the last row is cut short"),
+    ],
+)
+def test_bad_rows(tmp_path, content, message):
+    """A bad results file is refused with its place, and no page is written."""
+    (tmp_path / "rows.jsonl").write_text(content)
+    result = run("report", tmp_path / "rows.jsonl", "--out", tmp_path / "r.html")
+    assert result.exit_code == 2 and message in result.stderr and not (tmp_path / "r.html").exists()
+
+
+def test_input_is_not_replaced():
+    """Even --overwrite does not put a report in the place of its rows."""
+    assert "its own file" in run("report", "rows.jsonl", "--out", "./rows.jsonl", "--overwrite").stderr
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on PATH")
+def test_in_a_browser(tmp_path, page):
+    """In a phone-sized and a wide frame, every figure loads and the page does not scroll sideways."""
+    (tmp_path / "report.html").write_text(page, encoding="utf-8")
+    (tmp_path / "frames.html").write_text(
+        '<iframe src="report.html" width="360"></iframe><iframe src="report.html" width="1300"></iframe>'
+        """<script>onload = () => document.title = JSON.stringify([frames[0], frames[1]].map(({document: d}) =>
+        [[...d.images].filter(image => image.naturalWidth).length,
+         d.documentElement.scrollWidth - d.documentElement.clientWidth]))</script>"""
+    )
+    quiet = "--disable-gpu --disable-quic --no-first-run --disable-background-networking"
+    quiet += " --disable-component-update --disable-sync"
+    flags = f"--headless {quiet} --allow-file-access-from-files".split()
+    flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
+    command = ["chromium", *flags, f"--user-data-dir={tmp_path / 'profile'}", "--dump-dom"]
+    shown = subprocess.run([*command, (tmp_path / "frames.html").as_uri()], capture_output=True, timeout=120)
+    assert json.loads(re.search(rb"<title>(.*?)</title>", shown.stdout)[1]) == [[7, 0], [7, 0]]
