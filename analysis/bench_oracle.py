@@ -1,12 +1,18 @@
 """Time exact labels beside a plain Python greedy labeller, and F under word budgets."""
 
 import json
+import math
 import re
 import statistics
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable
+from functools import cache, partial
+from itertools import pairwise, product
 from pathlib import Path
+
+import Stemmer
 
 from analysis.common import data, publish, table
 from analysis.mip_baseline import time_exact
@@ -16,38 +22,54 @@ from optsum.io.rows import Output
 from optsum.task import Task
 
 ROUNDS = 7
+stem = cache(Stemmer.Stemmer("porter").stemWord)
+Labeller = Callable[[Path, Path], None]
 
 
-def greedy_labels(article: str, highlights: str, most: int = 3) -> tuple[list[str], list[int]]:
-    """The customary labeller: sets of n-grams, no stemming, and add while ROUGE-1 + ROUGE-2 F rises."""
+def clipped_grams(text: str) -> list[Counter]:
+    words = [stem(word) for word in re.findall("[a-z0-9]+", text.lower())]
+    return [Counter(words), Counter(pairwise(words))]
 
-    def grams(text: str) -> list[set]:
-        words = re.sub(r"[^a-z0-9]+", " ", text.lower()).split()
-        return [{tuple(words[i : i + n]) for i in range(len(words) - n + 1)} for n in (1, 2)]
 
-    def f_score(offered: set, wanted: set) -> float:
-        return 2 * len(offered & wanted) / max(len(offered) + len(wanted), 1)
+def clipped_f(parts: list[Counter], wanted: Counter) -> float:
+    offered: Counter = Counter()
+    for part in parts:
+        offered.update(part)
+    return 2 * (wanted & offered).total() / max(offered.total() + wanted.total(), 1)
 
-    sentences = re.split(r"(?<=[.!?])\s+", article)
-    offered, wanted = [grams(sentence) for sentence in sentences], grams(highlights)
+
+def distinct_grams(text: str) -> list[set]:
+    words = re.findall("[a-z0-9]+", text.lower())
+    return [set(words), set(pairwise(words))]
+
+
+def distinct_f(parts: list[set], wanted: set) -> float:
+    offered = set().union(*parts)
+    return 2 * len(offered & wanted) / max(len(offered) + len(wanted), 1)
+
+
+def greedy_labels(offered: list[list], wanted: list, f_score: Callable) -> list[int]:
+    """Add sentences, three at most, while ROUGE-1 F + ROUGE-2 F rises."""
     selected, best = [], 0.0
-    for _ in range(most):
+    for _ in range(3):
         choice = None
-        for candidate in range(len(sentences)):
+        for candidate in range(len(offered)):
             if candidate not in selected:
-                unions = (set().union(*(offered[i][n] for i in [*selected, candidate])) for n in (0, 1))
-                if (score := sum(map(f_score, unions, wanted))) > best:
+                chosen = [*selected, candidate]
+                score = sum(f_score([offered[i][n] for i in chosen], wanted[n]) for n in (0, 1))
+                if score > best:
                     choice, best = candidate, score
         if choice is None:
             break
         selected.append(choice)
-    return sentences, sorted(selected)
+    return sorted(selected)
 
 
-def plain_greedy(corpus: Path, out: Path) -> None:
+def plain_greedy(grams: Callable, f_score: Callable, corpus: Path, out: Path) -> None:
     with corpus.open(encoding="utf-8") as lines, out.open("w", encoding="utf-8") as rows:
         for record in map(json.loads, lines):
-            sentences, selected = greedy_labels(record["article"], record["highlights"])
+            sentences = re.split(r"(?<=[.!?])\s+", record["article"])
+            selected = greedy_labels(list(map(grams, sentences)), grams(record["highlights"]), f_score)
             print(json.dumps({"id": record["id"], "source": sentences, "selected": selected}), file=rows)
 
 
@@ -56,16 +78,22 @@ def exact_labels(corpus: Path, out: Path) -> None:
         assert isinstance(row, dict) and row["status"] == "optimal", row
 
 
-def side_by_side(corpus: Path, labellers: list[Callable[[Path, Path], None]]) -> list[float]:
+LABELLERS: dict[str, Labeller] = {
+    "`optsum oracle`, exact": exact_labels,
+    "plain greedy on the same objective": partial(plain_greedy, clipped_grams, clipped_f),
+    "plain greedy on sets of unstemmed n-grams": partial(plain_greedy, distinct_grams, distinct_f),
+}
+
+
+def side_by_side(corpus: Path) -> dict[str, float]:
     """Each labeller's least CPU seconds, taking turns."""
-    times: list[list[float]] = [[] for _ in labellers]
+    times = dict.fromkeys(LABELLERS, math.inf)
     with tempfile.TemporaryDirectory() as folder:
-        for _ in range(ROUNDS):
-            for labeller, own in zip(labellers, times):
-                start = time.process_time()
-                labeller(corpus, Path(folder, "labels.jsonl"))
-                own.append(time.process_time() - start)
-    return [min(own) for own in times]
+        for _, (name, labeller) in product(range(ROUNDS), LABELLERS.items()):
+            start = time.process_time()
+            labeller(corpus, Path(folder, "labels.jsonl"))
+            times[name] = min(times[name], time.process_time() - start)
+    return times
 
 
 def word_budget(name: str, budget: int, objective: str) -> list[str]:
@@ -85,22 +113,18 @@ def word_budget(name: str, budget: int, objective: str) -> list[str]:
 def main() -> None:
     corpus = next(data("cnndm").glob("*.jsonl"))
     documents = len(corpus.read_bytes().splitlines())
-    ours, plain = (
-        1000 * seconds / documents for seconds in side_by_side(corpus, [exact_labels, plain_greedy])
-    )
-    speeds = [
-        ["`optsum oracle`, exact", f"{ours:.2f}", f"**{plain / ours:.1f}**"],
-        ["plain Python greedy", f"{plain:.2f}", "1"],
-    ]
+    times = side_by_side(corpus)
+    ours = next(iter(times.values()))
+    speeds = [[name, f"{1000 * t / documents:.2f}", f"{t / ours:.1f}"] for name, t in times.items()]
     objectives = ("rouge:measure=f", OBJECTIVE, f"{OBJECTIVE}:cross=true")
     budgets = [word_budget(*case, o) for case in (("opinosis", 100), ("multinews", 250)) for o in objectives]
     publish(
         "oracle",
-        f"## Oracle labels\n\nThree-sentence labels for {documents} CNN/DailyMail articles, from the raw file "
-        f"to written rows on one core; CPU time, the best of {ROUNDS} runs in one process "
-        "(`python -m analysis.bench_oracle`). The plain labeller splits at full stops, does not stem, and "
-        "writes no scores.\n\n"
-        + table(["Labeller", "ms a document", "speed-up"], speeds)
+        f"## Oracle labels\n\nThree-sentence labels for {documents} CNN/DailyMail articles, from the raw "
+        f"file to written rows on one core (`python -m analysis.bench_oracle`). CPU time, the best of "
+        f"{ROUNDS} runs in one process: as in a long corpus, start-up is over and stems are remembered. "
+        "The plain Python labellers split at every full stop and write no scores.\n\n"
+        + table(["Labeller", "ms a document", "time / optsum's"], speeds)
         + "\n\nSolve times of `exact` under a budget in words:\n\n"
         + table(["Data, words", "Objective", "proven", "median, ms", "slowest, ms"], budgets),
     )

@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 
 from analysis.common import best_time, data, publish, table
+from optsum.metrics.numbering import lexicon
 from optsum.metrics.rouge import RougeSettings, rouge_batch
 from optsum.metrics.texts import sentences_of
 from optsum.text.settings import TextSettings
-from optsum.text.tokens import tokenizer
 
 PEER_MEASURES = ["rouge1", "rouge2", "rougeLsum"]
 SLOW_PEER_STEP = 10  # rouge-score is timed on every tenth pair
@@ -38,8 +38,7 @@ def measure(name: str, stem: bool) -> list[str]:
     sample = references[::SLOW_PEER_STEP], summaries[::SLOW_PEER_STEP]
 
     def ours() -> list:
-        text = settings.text
-        tokenizer(text, "en", text.stem, False).clear()  # no stems are remembered from the run before
+        lexicon(settings.text, "en").clear()  # no stems are remembered from the run before
         return rouge_batch(summaries, references, settings)
 
     our_f = np.array([[score["f"] for score in row.values()] for row in ours()])

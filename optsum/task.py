@@ -20,6 +20,7 @@ from optsum.spec import keywords, show
 from optsum.text.document import Document
 
 DEFAULT_BUDGETS = {"words": 100, "sentences": 3, "chars": 665, "bytes": 665}
+_NO_RULES = Constraints()
 
 
 class Task:
@@ -99,7 +100,9 @@ class Task:
 
     def constrain(self, form: Form, **changes: Any) -> Problem:
         """The form under this task's budget and constraints, with any `changes` to the latter."""
-        return Problem(form, self.budget, self.costs, replace(self.constraints, **changes))
+        rules = replace(self.constraints, **changes) if changes else self.constraints
+        costs = None if self.unit == "sentences" and form.n == len(self.document.sentences) else self.costs
+        return Problem(form, self.budget, costs, None if rules == _NO_RULES else rules)
 
     def problem(self, objective: str) -> Problem:
         """An objective's `build` returns a form, or a whole problem if it needs constraints of its own."""

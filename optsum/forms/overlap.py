@@ -29,8 +29,8 @@ class Overlap(Form):
     ) -> None:
         self.n, self.terms, self.harmonic, self.best, self.crossing = n, len(orders), harmonic, best, crossing
         *arrays, parents, labels = match_ngrams(tokens, bounds, n, orders[0], orders[-1])
-        self.starts, self.columns, self.wanted, self.sizes = arrays
-        self.size, self.filled = len(self.columns), bounds[1 : n + 1] > bounds[:n]
+        self.starts, self.columns, self.copies, self.wanted, self.sizes = arrays
+        self.size, self.filled = len(self.columns), np.greater(bounds[1 : n + 1], bounds[:n])
         self.ends = self.junctions = np.empty((0, 0), np.int32)
         if crossing:
             self._find_junctions(np.append(tokens, 0), bounds, parents, labels)
@@ -74,13 +74,13 @@ class Overlap(Form):
 
     @cached_property
     def kernel(self) -> OverlapKernel:
-        arrays = (self.starts, self.columns, self.wanted, self.sizes, self.ends, self.junctions)
+        arrays = (self.starts, self.columns, self.copies, self.wanted, self.sizes, self.ends, self.junctions)
         for array in arrays:
             array.setflags(write=False)
         return OverlapKernel(*arrays, self.harmonic, self.best)
 
     def start(self) -> Floats:
-        return np.zeros(self.terms * (self.wanted.shape[1] + 1) + len(self.wanted) + 2 + len(self.ends))
+        return np.zeros(len(self.wanted) + self.terms * (2 + self.wanted.shape[1]) + 1 + len(self.ends))
 
     @property
     def monotone(self) -> bool:

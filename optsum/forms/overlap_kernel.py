@@ -4,10 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 from optsum.forms.kernel import Floats, Ints, leaf
 
 UNMATCHED, EMPTY = 0, -1  # ends of an item: a token in no junction, and no token at all
+_LENGTH, _SCORE, _HITS = range(3)  # of a term's part of the state
+# A call would copy the whole kernel, which takes longer than the work.
+inlined = register_jitable(_nrt=False, error_model="numpy", no_cpython_wrapper=True, forceinline=True)
 
 
 @njit(cache=True)
@@ -26,6 +30,7 @@ def match_ngrams(tokens: Ints, bounds: Ints, n: int, low: int, high: int) -> tup
     parents, labels, children, siblings = trie[0], trie[1], trie[2], trie[3]
     wanted, sizes = np.zeros((most, texts - n), np.int32), np.zeros((texts, orders), np.int32)
     starts, columns = np.zeros(n * orders + 1, np.int32), np.empty(bounds[n] * orders, np.int32)
+    copies, seen = np.empty_like(columns), np.zeros(most, np.int32)
     width, found = 1, 0
     for turn in range(texts):
         text = (turn + n) % texts  # references first
@@ -51,20 +56,24 @@ def match_ngrams(tokens: Ints, bounds: Ints, n: int, low: int, high: int) -> tup
                 if node and text >= n:
                     wanted[node, text - n] += 1
                 elif node:
-                    columns[found] = node
+                    seen[node] += 1
+                    columns[found], copies[found] = node, seen[node]
                     found += 1
             if text < n:
                 starts[text * orders + term + 1] = found
-    return starts, columns[:found], wanted[:width], sizes, parents[:width], labels[:width]
+                for entry in range(starts[text * orders + term], found):
+                    seen[columns[entry]] = 0
+    return starts, columns[:found], copies[:found], wanted[:width], sizes, parents[:width], labels[:width]
 
 
 class OverlapKernel(NamedTuple):
-    """A term is one order of n-grams. The state holds, end to end: for each term the summary's n-grams and
-    its hits in each reference; each column's count; the value; and the chosen items after their number.
+    """A term is one order of n-grams. The state holds, end to end: each column's count; for each term the
+    summary's n-grams, its score and its hits in each reference; and the chosen items after their number.
     """
 
-    starts: Ints  # into columns, by item and term
+    starts: Ints  # into columns and copies, by item and term
     columns: Ints  # one entry for each occurrence
+    copies: Ints  # 1 for an n-gram's first occurrence in its item, and so on
     wanted: Ints  # columns x references
     sizes: Ints  # n-grams of each item and then each reference, by term
     ends: Ints  # each item's first and last token, as indices into `junctions`, and its possible junctions
@@ -73,112 +82,100 @@ class OverlapKernel(NamedTuple):
     best: bool  # the reference with the highest recall rather than all of them pooled
 
     def gain(self, state: Floats, item: int) -> float:
-        _move(self, state, item, 1)
-        value = _value(self, state)
-        _move(self, state, item, -1)
-        return value - state[_tail(self)]
+        terms, total = self.sizes.shape[1], 0.0
+        if len(self.junctions):
+            _link(self, state, item, 1)
+        for term in range(terms):
+            total += _score(self, state, item, term) - state[_place(self, term) + _SCORE]
+        if len(self.junctions):
+            _link(self, state, item, -1)
+        return total / terms
 
     def add(self, state: Floats, item: int) -> None:
-        _move(self, state, item, 1)
-        tail = _tail(self)
-        state[tail] = _value(self, state)
+        terms = self.sizes.shape[1]
         if len(self.junctions) and self.ends[item, 0] != EMPTY:
-            state[tail + 1] += 1
-            state[tail + 1 + int(state[tail + 1])] = item
+            _link(self, state, item, 1)
+            chosen = _place(self, terms)
+            state[chosen] += 1
+            state[chosen + int(state[chosen])] = item
+        for term in range(terms):
+            state[_place(self, term) + _SCORE] = _score(self, state, item, term)
+            state[_place(self, term) + _LENGTH] += self.sizes[item, term]
+            for entry in range(self.starts[item * terms + term], self.starts[item * terms + term + 1]):
+                _count(self, state, self.columns[entry], term, 1)
 
     def ceiling(self, state: Floats, item: int) -> float:
         """A ratio at level z rises only by the hits that exceed z times the added length."""
         terms, references = self.sizes.shape[1], self.wanted.shape[1]
         group, total = 1 if self.best else references, 0.0
         for term in range(terms):
-            level, most = _score(self, state, term), 0.0
-            crossing = len(self.junctions) > 0 and term == terms - 1
-            for first in range(0, references, group):
-                hits, size = _totals(self, state, term, first, group)
-                lead = max(hits - level * size, 0.0)
-                _count(self, state, item, term, 1)
-                more = _totals(self, state, term, first, group)[0] - hits
-                _count(self, state, item, term, -1)
-                length = self.sizes[item, term]
-                if crossing:
-                    more += group * self.ends[item, 2]
-                    length += self.ends[item, 0] != EMPTY and state[_tail(self) + 1] > 0
-                growth = 0.5 * group * length if self.harmonic else 0.0
+            place, length, links, most = _place(self, term), self.sizes[item, term], 0, 0.0
+            if len(self.junctions) and term == terms - 1:
+                length += self.ends[item, 0] != EMPTY and state[_place(self, terms)] > 0
+                links = group * self.ends[item, 2]
+            level, growth = state[place + _SCORE], 0.5 * group * length * self.harmonic
+            for part in range(references if self.best else 1):
+                hits, more, size = _totals(self, state, item, term, part, group)
                 if size > 0:
-                    most = max(most, (lead + more - level * growth) / (size + growth))
+                    size = 0.5 * (size + group * state[place + _LENGTH]) if self.harmonic else size
+                    lead = max(hits - level * size, 0.0)  # another reference may be ahead already
+                    most = max(most, (lead + more + links - level * growth) / (size + growth))
             total += most
         return total / terms
 
 
 @leaf
-def _tail(f: Any) -> int:
-    return f.sizes.shape[1] * (f.wanted.shape[1] + 1) + len(f.wanted)
+def _place(f: Any, term: int) -> int:
+    return len(f.wanted) + term * (_HITS + f.wanted.shape[1])
 
 
 @leaf
-def _bump(f: Any, state: Floats, column: int, term: int, sign: int) -> None:
-    references = f.wanted.shape[1]
-    place = np.uint32(f.sizes.shape[1] * (references + 1) + column)
-    copies = state[place] + (sign > 0)
-    state[place] += sign
-    for reference in range(references):
-        hit = copies <= f.wanted[np.uint32(column), reference]
-        state[np.uint32(term * (references + 1) + 1 + reference)] += sign * hit
+def _count(f: Any, state: Floats, column: int, term: int, sign: int) -> None:
+    copy = state[column] + (sign > 0)
+    state[column] += sign
+    for reference in range(f.wanted.shape[1]):
+        state[_place(f, term) + _HITS + reference] += sign * (copy <= f.wanted[column, reference])
 
 
 @leaf
-def _count(f: Any, state: Floats, item: int, term: int, sign: int) -> None:
-    row = item * f.sizes.shape[1] + term
-    for entry in range(f.starts[row], f.starts[row + 1]):
-        _bump(f, state, f.columns[np.uint32(entry)], term, sign)
+def _link(f: Any, state: Floats, item: int, sign: int) -> None:
+    """Count an item's junctions in or out. Between two chosen items, it replaces their junction by two."""
+    if f.ends[item, 0] == EMPTY:
+        return
+    term = f.sizes.shape[1] - 1
+    chosen, before, after = _place(f, term + 1), -1, len(f.ends)
+    for place in range(chosen + 1, chosen + 1 + int(state[chosen])):
+        other = int(state[place])
+        before, after = (max(before, other), after) if other < item else (before, min(after, other))
+    left = f.ends[before, 1] if before >= 0 else UNMATCHED
+    right = f.ends[after, 0] if after < len(f.ends) else UNMATCHED
+    state[_place(f, term) + _LENGTH] += sign * (state[chosen] > 0)
+    _count(f, state, f.junctions[left, right], term, -sign)
+    _count(f, state, f.junctions[left, f.ends[item, 0]], term, sign)
+    _count(f, state, f.junctions[f.ends[item, 1], right], term, sign)
 
 
-@leaf
-def _move(f: Any, state: Floats, item: int, sign: int) -> None:
-    """Count an item in or out. Between two chosen items, it replaces their junction by two."""
-    terms, stride = f.sizes.shape[1], f.wanted.shape[1] + 1
-    for term in range(terms):
-        state[term * stride] += sign * f.sizes[item, term]
-        _count(f, state, item, term, sign)
-    if len(f.junctions) and f.ends[item, 0] != EMPTY:
-        tail, before, after = _tail(f), -1, len(f.ends)
-        for place in range(tail + 2, tail + 2 + int(state[tail + 1])):
-            other = int(state[place])
-            before, after = (max(before, other), after) if other < item else (before, min(after, other))
-        left = f.ends[before, 1] if before >= 0 else UNMATCHED
-        right = f.ends[after, 0] if after < len(f.ends) else UNMATCHED
-        state[(terms - 1) * stride] += sign * (state[tail + 1] > 0)
-        _bump(f, state, f.junctions[left, right], terms - 1, -sign)
-        _bump(f, state, f.junctions[left, f.ends[item, 0]], terms - 1, sign)
-        _bump(f, state, f.junctions[f.ends[item, 1], right], terms - 1, sign)
+@inlined
+def _totals(f: Any, state: Floats, item: int, term: int, first: int, group: int) -> tuple[float, int, float]:
+    """Over `group` references from `first` on: the hits so far, the item's further hits, and their size."""
+    row, hits, more, size = item * f.sizes.shape[1] + term, 0.0, 0, 0.0
+    for reference in range(np.uint32(first), np.uint32(first + group)):
+        hits += state[np.uint32(_place(f, term) + _HITS + reference)]
+        size += f.sizes[np.uint32(len(f.sizes) - f.wanted.shape[1] + reference), term]
+        for entry in range(np.uint32(f.starts[row]), np.uint32(f.starts[row + 1])):
+            column = np.uint32(f.columns[entry])
+            more += state[column] <= f.wanted[column, reference] - f.copies[entry]
+    return hits, more, size
 
 
-@leaf
-def _totals(f: Any, state: Floats, term: int, first: int, group: int) -> tuple[float, float]:
-    """The numerator and denominator of a term, for `group` references from `first` on."""
-    references = f.wanted.shape[1]
-    base, hits, size = term * (references + 1), 0.0, 0.0
-    for reference in range(first, first + group):
-        hits += state[base + 1 + reference]
-        size += f.sizes[len(f.sizes) - references + reference, term]
-    return hits, 0.5 * (size + group * state[base]) if f.harmonic and size > 0 else size
-
-
-@leaf
-def _score(f: Any, state: Floats, term: int) -> float:
-    references, first, highest = f.wanted.shape[1], 0, 0.0
-    for reference in range(references if f.best else 0):
-        size = f.sizes[len(f.sizes) - references + reference, term]
-        recall = state[term * (references + 1) + 1 + reference] / max(size, 1)
-        if recall > highest:
-            first, highest = reference, recall
-    hits, whole = _totals(f, state, term, first, 1 if f.best else references)
-    return hits / whole if hits > 0 else 0.0
-
-
-@leaf
-def _value(f: Any, state: Floats) -> float:
-    total = 0.0
-    for term in range(f.sizes.shape[1]):
-        total += _score(f, state, term)
-    return total / f.sizes.shape[1]
+@inlined
+def _score(f: Any, state: Floats, item: int, term: int) -> float:
+    """A term's score with the item."""
+    group, highest, whole = 1 if f.best else f.wanted.shape[1], 0.0, 1.0
+    for part in range(f.wanted.shape[1] if f.best else 1):
+        hits, more, size = _totals(f, state, item, term, part, group)
+        if (hits + more) * whole > highest * size:
+            highest, whole = hits + more, size
+    if f.harmonic:
+        whole = 0.5 * (whole + group * (state[_place(f, term) + _LENGTH] + f.sizes[item, term]))
+    return highest / whole

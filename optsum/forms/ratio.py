@@ -79,10 +79,10 @@ def add_best_ratio(model: Model, ratios: list[Ratio], arcs: Arcs, filled: Flags,
 def _longest(model: Model, lengths: Ints) -> int:
     """A bound on the total length, from the densest items under the model's first row, the budget."""
     program = model.program()
-    costs, lengths = program.matrix[[0], : model.n].toarray()[0], lengths * model.upper[: model.n]
-    order = np.argsort(-lengths / np.maximum(costs, 1e-100))
+    costs, usable = program.matrix[[0], : model.n].toarray()[0], lengths * model.upper[: model.n]
+    order = np.argsort(-usable / np.maximum(costs, 1e-100))
     fitting = np.searchsorted(costs[order].cumsum(), program.limits[0] * (1 + 1e-9), side="right")
-    return int(lengths[order[: fitting + 1]].sum())
+    return int(usable[order[: fitting + 1]].sum())
 
 
 def _add_arcs(model: Model, arcs: Arcs, filled: Flags) -> Ints:

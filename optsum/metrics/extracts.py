@@ -6,12 +6,11 @@ from itertools import accumulate
 
 import numpy as np
 
-from optsum.metrics.numbering import cut_into_words, number_tokens
+from optsum.metrics.numbering import cut_into_words, lexicon
 from optsum.metrics.overlap import combine, overlaps
 from optsum.metrics.settings import MEASURES
 from optsum.metrics.texts import as_lines
 from optsum.text.document import Document
-from optsum.text.tokens import tokenizer
 
 _NAMES = ("rouge-1", "rouge-2", "rouge-l")
 _MEASURES = np.array([MEASURES.index(name) for name in _NAMES])
@@ -23,10 +22,8 @@ class Extracts:
     def __init__(self, document: Document) -> None:
         settings, language, self.n = document.settings, document.language, len(document.sentences)
         texts = [*document.sentences, *map(as_lines, document.references)]
-        self.tokens, self._lines, self._first_lines = number_tokens(
-            cut_into_words(texts, language, settings.characters),
-            tokenizer(settings, language, settings.stem, bool(settings.stopwords)),
-        )
+        texts = cut_into_words(texts, language, settings.characters)
+        self.tokens, self._lines, self._first_lines = lexicon(settings, language).number(texts)
         self.bounds = self._lines[self._first_lines]
 
     def scores(self, selected: Sequence[int], best: bool = False) -> dict[str, dict[str, float]]:
@@ -41,7 +38,7 @@ class Extracts:
             np.concatenate([*parts, self.tokens[bounds[self.n] :]]),
             np.array([0, len(texts) - 1]),
         )
-        vocabulary = int(tokens.max(initial=0)) + 1
+        vocabulary = len(self.tokens) + 1
         counts = overlaps(tokens, np.array(lines), np.array(texts), records, 0, vocabulary, _MEASURES)
         scores = combine(counts, records, _MEASURES, best)[0].tolist()
         return {name: {"r": r, "p": p, "f": f} for name, (r, p, f) in zip(_NAMES, scores)}

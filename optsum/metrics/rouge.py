@@ -5,12 +5,11 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from optsum.errors import InputError
-from optsum.metrics.numbering import cut_into_words, number_tokens
+from optsum.metrics.numbering import cut_into_words, lexicon
 from optsum.metrics.overlap import combine, overlaps
 from optsum.metrics.settings import MEASURES, RougeSettings
 from optsum.metrics.texts import Text, first_bytes, first_words, paired
 from optsum.text.languages import detect_language
-from optsum.text.tokens import tokenizer
 
 __all__ = ["RougeSettings", "rouge", "rouge_array", "rouge_batch"]
 
@@ -79,8 +78,7 @@ def _score(records: list[list[str]], settings: RougeSettings) -> np.ndarray:
             texts += (
                 record if not cut and all(map(str.isascii, record)) else _prepare(record, settings, add_up)
             )
-    text = settings.text
-    numbered = number_tokens(texts, tokenizer(text, text.language or "en", text.stem, bool(text.stopwords)))
+    numbered = lexicon(settings.text, settings.text.language or "en").number(texts)
     longest = np.diff(numbered.sentence_starts[numbered.text_starts]).max()
     if longest > MAX_TOKENS:
         raise InputError(

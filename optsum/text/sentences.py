@@ -66,12 +66,12 @@ def _cut(text: str, masked: str, language: str) -> Iterator[str]:
 def _mend(pieces: Iterable[str]) -> list[str]:
     """Join item numbers to what follows, and bare punctuation or a quotation's verb to what precedes."""
     groups: list[list[str]] = []
-    numbered = False
+    numbered, last = False, ""
     for piece in pieces:
-        quoted = groups and groups[-1][-1].endswith(("」", "』")) and piece.startswith(_AFTER_QUOTATION)
-        if groups and (numbered or quoted or not _HAS_WORD.search(piece)):
+        quoted = last[-1:] in ("」", "』") and piece.startswith(_AFTER_QUOTATION)
+        if groups and (numbered or quoted or not (piece[1:2].isalnum() or _HAS_WORD.search(piece))):
             groups[-1].append(piece)
         else:
             groups.append([piece])
-        numbered = len(piece) < 8 and bool(_ITEM_NUMBER.fullmatch(piece.lstrip()))
-    return ["".join(group).strip() for group in groups]
+        numbered, last = len(piece) < 8 and bool(_ITEM_NUMBER.fullmatch(piece.lstrip())), piece
+    return list(map(str.strip, map("".join, groups)))

@@ -30,10 +30,10 @@ FEW_SETS = 3e5  # up to this many, the marginal bound is done before a relaxatio
 
 @search_form.register
 def overlap_search(form: Overlap, problem: Problem, run: Run) -> Answer:
-    costs = np.sort(problem.costs[problem.space.allowed])
-    depth = int(costs.cumsum().searchsorted(problem.space.capacity, side="right"))
-    depth = min(depth - len(problem.space.forced), len(costs) // 2, 30)
-    if math.comb(len(costs), max(depth, 0)) <= FEW_SETS and not len(problem.space.forced[1:]):
+    space = problem.space
+    costs, room = np.sort(space.costs[space.allowed]), space.capacity - problem.cost(space.forced)
+    depth = int(costs.cumsum().searchsorted(room, side="right"))
+    if math.comb(len(costs), min(depth, len(costs) // 2, 30)) <= FEW_SETS:
         return marginal_search(problem, run, None)
     return dinkelbach(form, problem, run)
 
