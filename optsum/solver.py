@@ -45,7 +45,9 @@ def find_solver(solver: "str | Path | OwnSolver | Solver") -> Solver:
         return solver
     if callable(solver):
         name = getattr(solver, "__name__", "own")
-        return Solver(name, name, lambda problem, run: Answer(_indices(solver(problem, run.remaining)), method=OWN))
+        return Solver(
+            name, name, lambda problem, run: Answer(_indices(solver(problem, run.remaining)), method=OWN)
+        )
     return _from_file(Path(solver), str(solver)) if str(solver).endswith(".py") else _built_in(solver)
 
 
@@ -74,7 +76,9 @@ def _isolated(source: bytes, name: str, problem: Problem, run: Run) -> Answer:
     try:
         with clock.paused():
             isolation.call(_load_only, (source, name), 120)
-        return Answer(isolation.call(_call, (source, name, problem, run.remaining), run.remaining + 0.5), method=OWN)
+        return Answer(
+            isolation.call(_call, (source, name, problem, run.remaining), run.remaining + 0.5), method=OWN
+        )
     except TimeoutError:
         raise SolverError("gave no answer within the time limit") from None
 

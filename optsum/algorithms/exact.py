@@ -1,30 +1,39 @@
 """The exact solvers, and the choice among them."""
 
-import math
+from contextlib import suppress
 from functools import singledispatch
 
 from optsum.algorithms.greedy import incumbent
+from optsum.algorithms.local_search import local_search
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.algorithms.search import lagrangian
 from optsum.algorithms.search.marginal import marginal_search
 from optsum.errors import NotApplicable, SolverError, unknown_name
 from optsum.forms.base import Form
+from optsum.forms.shapes import CAP
 
-# Entries that the search may visit before a MIP solver gets what is left: a few seconds' worth.
-_EFFORT = 4e9
+_EFFORT = 3e4  # visits to each entry before a MIP solver gets what is left
+_RESERVE = 0.1  # of the time limit, for local search if there is no proof
 
 
 @singledispatch
 def search_form(form: Form, problem: Problem, run: Run) -> Answer:
     """The best search for a form. A form with a method of its own registers it here."""
-    floor = incumbent(problem, run)
     if lagrangian.applies(problem):
-        return _tightest(lagrangian.lagrangian_search(problem, run, floor.selected)[0], floor)
-    return _tightest(marginal_search(problem, run, floor.selected), floor)
+        return _floored(problem, lagrangian.lagrangian_search(problem, run, None)[0])
+    floor = incumbent(problem, run)
+    return _floored(problem, marginal_search(problem, run, floor.selected), floor)
 
 
-def _tightest(answer: Answer, other: Answer) -> Answer:
-    return answer._replace(bound=other.bound) if other.bound < answer.bound else answer
+def _floored(problem: Problem, answer: Answer, floor: Answer | None = None) -> Answer:
+    """An unproven answer with the better set and the lower bound of its own and the floor's (greedy's)."""
+    if answer.proven:
+        return answer
+    floor = floor or incumbent(problem, Run())
+    sets = [selected for selected in (answer.selected, floor.selected) if selected is not None]
+    return answer._replace(
+        selected=max(sets, key=problem.value, default=None), bound=min(answer.bound, floor.bound)
+    )
 
 
 def search(problem: Problem, run: Run, *, bound: str = "best") -> Answer:
@@ -47,21 +56,38 @@ def by_program(backend: str, problem: Problem, run: Run, floor: Answer | None = 
     return solve_program(backend, problem, run, floor or incumbent(problem, run))
 
 
-def exact(problem: Problem, run: Run) -> Answer:
-    """The proven optimum by the method that suits the instance, or the best set and a bound."""
+def _prove(problem: Problem, run: Run) -> Answer:
     form = problem.form
     if not lagrangian.applies(problem):
-        signed_columns = not form.submodular and form.size <= 5e6 and form.separable is not None
-        return by_program("highs", problem, run) if signed_columns else search_form(form, problem, run)
-    floor = incumbent(problem, run)
-    answer, reduced = lagrangian.lagrangian_search(problem, run, floor.selected, effort=_EFFORT)
-    if reduced is None:
+        if form.submodular or form.size > 5e6 or form.separable is None:
+            return search_form(form, problem, run)
+        return by_program("highs", problem, run)  # signed columns, for which the search has no bound
+    effort = _EFFORT * (form.size + problem.n)
+    answer, reduced = lagrangian.lagrangian_search(problem, run, None, effort=effort)
+    answer = _floored(problem, answer)
+    if reduced is None or run.remaining <= 0 or _within_gap(problem, run, answer):
         return answer
-    answer = _tightest(answer, floor)
-    value = -math.inf if answer.selected is None else form.value(answer.selected)
-    if run.remaining <= 0 or answer.bound - value <= run.gap * abs(value) * (1 + 1e-9) < math.inf:
+    columns = form.separable
+    counts = columns is not None and (columns.shapes == CAP).all() and not (columns.matrix.data % 1).any()
+    with suppress(NotApplicable, SolverError):  # then the search carries on below
+        answer = by_program("scip" if counts else "highs", reduced, run, answer)
+    if answer.proven or run.remaining <= 0 or _within_gap(problem, run, answer):
         return answer
-    try:
-        return by_program("scip", reduced, run, answer)
-    except (NotApplicable, SolverError):
-        return _tightest(lagrangian.lagrangian_search(problem, run, answer.selected)[0], answer)
+    return _floored(problem, lagrangian.lagrangian_search(problem, run, answer.selected)[0], answer)
+
+
+def _within_gap(problem: Problem, run: Run, answer: Answer) -> bool:
+    if answer.selected is None:
+        return False
+    value = problem.value(answer.selected)
+    return answer.bound - value <= run.gap * abs(value) * (1 + 1e-9)
+
+
+def exact(problem: Problem, run: Run) -> Answer:
+    """The proven optimum by the method that suits the instance, or the best set and a bound."""
+    reserve = min(_RESERVE * run.remaining, 60.0)
+    answer = _prove(problem, Run(run.deadline - reserve, run.gap, run.seed))
+    if answer.proven or run.remaining <= 0 or _within_gap(problem, run, answer):
+        return answer
+    # Out of time for a proof: what is left is better spent on a better set.
+    return _floored(problem, answer, local_search(problem, run))

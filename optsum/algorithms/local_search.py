@@ -24,25 +24,12 @@ from optsum.algorithms.partial import (
     satisfied,
 )
 from optsum.algorithms.problem import Answer, Problem, Run, Space
-from optsum.algorithms.queue import Queue, choose, draw, load, new_queue, new_seed
+from optsum.algorithms.queue import complete, draw, new_queue, new_seed
 from optsum.algorithms.search.lagrangian import linear_bound
 from optsum.forms.kernel import Floats, Ints, leaf
 
 _WINDOW = 64  # the most members tried for removal in one move
 _BLOCK = 32
-
-
-@leaf
-def _restart(f: Any, space: Space, p: Partial, q: Queue, lazy: bool, seed: Ints) -> None:
-    for item in range(len(q.keys)):
-        q.divisors[item] = space.costs[item] * (1 + draw(seed, 1000) / 2000)
-        q.gains[item], q.stamps[item] = np.inf, -1
-    load(q, p, space, p.room[0])
-    while True:
-        item = choose(f, space, p, q, lazy, False)
-        if item < 0:
-            return
-        push(f, space, p, item, q.gains[item])
 
 
 @leaf
@@ -86,7 +73,9 @@ def _tabu(
         move += 1
         if move >= restart_at:
             copy_into(p, origin)
-            _restart(f, space, p, q, submodular and space.packing, seed)
+            for item in range(n):
+                q.divisors[item] = space.costs[item] * (1 + draw(seed, 1000) / 2000)
+            complete(f, space, p, q, submodular and space.packing)
             restart_at, stale = move + min(5000, patience // 5), True
         if stale:
             update_gains(f, index, -1, p, p, gains)

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from optsum.algorithms.partial import Partial, fits, satisfied
+from optsum.algorithms.partial import Partial, fits, push, satisfied
 from optsum.algorithms.problem import Space
 from optsum.forms.kernel import Floats, Ints, jitable, leaf
 
@@ -101,6 +101,21 @@ def choose(f: Any, space: Space, p: Partial, q: Queue, lazy: bool, fill: bool) -
         load(q, p, space, p.room[0])
     item = leader(f, space, p, q, True)
     return item if item < 0 or q.gains[item] > 0 or fill or not satisfied(space, p, -1) else -1
+
+
+@leaf
+def complete(f: Any, space: Space, p: Partial, q: Queue, lazy: bool) -> None:
+    """Extend a set greedily for as long as that gains."""
+    for item in range(len(q.keys)):
+        q.stamps[item] = -1
+        if p.free[item]:
+            refresh(f, q, p, item)
+    load(q, p, space, p.room[0])
+    while True:
+        item = choose(f, space, p, q, lazy, False)
+        if item < 0:
+            return
+        push(f, space, p, item, q.gains[item])
 
 
 @leaf

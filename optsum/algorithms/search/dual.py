@@ -86,7 +86,7 @@ def fix(
 ) -> tuple[float, float, float]:
     """Bound the node by `paid` plus a knapsack; rule out items whose choice or lack would fall to `cutoff`.
 
-    Returns the bound, the price of room, and the share of the last packed row.
+    Returns the bound, the price of room, and the share of the row that it splits.
     """
     value, price, size, share = pack(
         profits, r.costs, d.live[: d.tally[LIVE]], p.room[0], d.packed, d.densities
@@ -94,11 +94,11 @@ def fix(
     d.tally[PACKED] = size
     slack = paid + value - cutoff
     if 0 < slack < np.inf:
-        # Room beyond the last row's share can only come from denser rows.
-        spare = p.room[0] if price == 0 or size < 2 else share * r.costs[d.packed[size - 1]]
-        premium = (
-            d.densities[size - 2] - price if spare < p.room[0] and d.densities[size - 2] < np.inf else 0.0
-        )
+        # Room beyond the split row's share can only come from denser rows, at a premium.
+        spare, premium = p.room[0], 0.0
+        denser = min(d.densities[1], d.densities[min(2, size - 1)]) if size > 1 else np.inf
+        if price > 0 and denser < np.inf:
+            spare, premium = share * r.costs[d.packed[0]], denser - price
         kept = 0
         for row in d.live[: d.tally[LIVE]]:
             excess = profits[row] - price * r.costs[row]
@@ -108,7 +108,7 @@ def fix(
             if (
                 excess < 0
                 and premium * max(r.costs[row] - spare, 0.0) - excess >= slack
-                and (price == 0 or row != d.packed[size - 1])
+                and (price == 0 or row != d.packed[0])
             ):
                 p.free[r.items[row]] = False
             else:
@@ -124,7 +124,7 @@ def step(r: Rows, c: Columns, d: Dual, share: float, excess: float, weight: floa
     width = c.ends[CURVED]
     assign(d.gradient, c.spans[:width])
     for place in range(d.tally[PACKED]):
-        row, use = d.packed[place], share if place == d.tally[PACKED] - 1 else 1.0
+        row, use = d.packed[place], 1.0 if place else share
         d.usage[row] += weight * use
         for entry in range(r.marks[3 * row], r.marks[3 * row + 1]):
             d.gradient[r.columns[entry]] -= use * r.amounts[entry]

@@ -1,37 +1,33 @@
 """Depth-first branch and bound for separable forms, under the marginal and Lagrangian bounds."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from optsum.algorithms.clock import now
 from optsum.algorithms.compiled import run_kernel
 from optsum.algorithms.partial import (
-    Partial,
     Record,
     assign,
     begin,
     copy_into,
     cutoff,
-    fits,
     items_of,
     new_record,
     offer,
     push,
 )
 from optsum.algorithms.problem import Answer, Problem, Run, Space
+from optsum.algorithms.queue import complete, new_queue
+from optsum.algorithms.search.descent import Goal, descend, threshold
 from optsum.algorithms.search.dual import (
     LIVE,
     NEEDED,
     PACKED,
     Dual,
     fix,
-    lay_lines,
     new_dual,
-    price_rows,
     reset,
-    step,
 )
 from optsum.algorithms.search.node import Columns, Rows, build, dominates, new_node, propagate, save_lines
 from optsum.algorithms.search.presolve import CURVED, presolve, usable_capacity, value_unit
@@ -39,108 +35,20 @@ from optsum.forms.kernel import Flags, Floats, Ints, jitable, leaf
 from optsum.forms.separable import SparseKernel
 from optsum.forms.shapes import CAP, MAX, TABLE, rise
 
-TUNE = np.array([60, 10, 0.5, 1.5, 1.5, 5, 3, 0.0, 1.1, 0, 1, 0.0, 0.5, 0.7, 0, 0], dtype=float)
-STATS = np.zeros(4)
 _STACK_NUMBERS = 2**27  # the search stops rather than hold more than this
-
-
-class _Goal(NamedTuple):
-    """What a set must beat to be of interest."""
-
-    best: Record
-    floor: float
-    unit: float
-    gap: float
+_RELAYOUT = 0.7  # once only this share of the rows is left, a new layout gives a tighter bound
 
 
 @leaf
-def _cutoff(goal: _Goal) -> float:
-    return max(cutoff(goal.best.value[0], goal.unit, goal.gap), goal.floor)
-
-
-@leaf
-def _round(f: SparseKernel, space: Space, p: Partial, trial: Partial, r: Rows, d: Dual, best: Record) -> None:
-    """Turn the last knapsack into a feasible set, and top it up greedily."""
-    copy_into(trial, p)
-    for row in d.packed[: d.tally[PACKED]]:
-        item = r.items[row]
-        if fits(space, trial, item, space.limits):
-            gain = f.gain(trial.state, item)
-            if gain > 0 or not space.packing:
-                push(f, space, trial, item, gain)
-    while True:
-        offer(best, space, trial, -1, 0.0)
-        chosen, most = -1, 0.0
-        for row in d.live[: d.tally[LIVE]]:
-            if r.gains[row] > most and fits(space, trial, r.items[row], space.limits):
-                gain = f.gain(trial.state, r.items[row])
-                if gain > most:
-                    chosen, most = r.items[row], gain
-        if chosen < 0:
-            return
-        push(f, space, trial, chosen, most)
-
-
-@leaf
-def _descend(
-    f: SparseKernel,
-    space: Space,
-    p: Partial,
-    trial: Partial,
-    r: Rows,
-    c: Columns,
-    d: Dual,
-    goal: _Goal,
-    root: bool,
-    penalties: Floats,
-    tune: Floats,
-) -> tuple[float, int]:
-    """The node's bound and the steps taken. With `penalties` to fill, no item is ruled out."""
-    width, least, stalled, steps = c.ends[CURVED], np.inf, 0, 0
-    pace, weight = tune[3] if root else tune[4], 1.0
-    while steps < (tune[0] if root else tune[1]):
-        steps += 1
-        paid = p.value[0] + lay_lines(f, p, c)
-        price_rows(r, c, d)
-        bound, price, share = fix(p, r, d, d.profits, paid, -np.inf if len(penalties) else _cutoff(goal))
-        stalled += 1
-        if bound < least:
-            least, stalled = bound, 0
-            assign(d.best_lifts, c.lifts[:width])
-            for row in range(d.tally[LIVE] if len(penalties) else 0):
-                penalties[r.items[row]] = max(price * r.costs[row] - d.profits[row], 0.0)
-            if bound > _cutoff(goal) and (root or tune[9]):
-                _round(f, space, p, trial, r, d, goal.best)
-        if least <= _cutoff(goal) or d.tally[NEEDED]:
-            break
-        if stalled >= (tune[5] if root else tune[6]):
-            pace, stalled = pace * tune[12], 0
-        target = _cutoff(goal) if _cutoff(goal) > -np.inf else least - 0.1 * abs(least) - 1e-3 * c.scales[0]
-        target -= tune[7] * goal.unit + tune[11] * abs(target)
-        weight *= tune[8]
-        if not step(r, c, d, share, pace * (bound - target), weight, tune[2]):
-            break
-    if least > _cutoff(goal):
-        assign(c.lifts, d.best_lifts[:width])
-        lay_lines(f, p, c)
-        if tune[10]:
-            _round(f, space, p, trial, r, d, goal.best)
-    return least, steps
-
-
-@leaf
-def _branching_row(r: Rows, d: Dual, tune: Floats) -> int:
-    chosen, most = d.live[0], -1.0
+def _branching_row(r: Rows, d: Dual) -> int:
+    """A row that the knapsacks use much, though not always, and that the bound prices far below its gain."""
+    fullest = 1e-9
     for row in d.live[: d.tally[LIVE]]:
-        score = d.usage[row] * (
-            r.costs[row]
-            if tune[14] == 0
-            else r.gains[row]
-            if tune[14] == 1
-            else r.gains[row] * r.costs[row]
-            if tune[14] == 2
-            else d.profits[row]
-        )
+        fullest = max(fullest, d.usage[row])
+    chosen, most = d.live[0], -np.inf
+    for row in d.live[: d.tally[LIVE]]:
+        use = d.usage[row] / fullest
+        score = use * (1 - use / 2) * (abs(r.gains[row] - d.profits[row]) + 0.1 * abs(r.gains[row]))
         if score > most:
             chosen, most = row, score
     return chosen
@@ -177,15 +85,12 @@ def _search(
     original: SparseKernel,
     space: Space,
     start: Ints,
-    started: bool,
     ordered: bool,
     floor: float,
     gap: float,
     effort: float,
     deadline: float,
     penalties: Floats,
-    tune: Floats,
-    stats: Floats,
 ) -> tuple[Record, float, Flags, Ints]:
     """Returns the best set, a bound on better ones (-inf if none), and the root's free and fixed items."""
     f, n = presolve(original, space), len(space.costs)
@@ -193,14 +98,15 @@ def _search(
     origin = begin(f, space, np.zeros(len(f.shapes)))
     origin.room[0] -= space.capacity - usable_capacity(space)
     p, trial = begin(f, space, origin.state), begin(f, space, origin.state)
-    goal = _Goal(new_record(n), floor, value_unit(f), gap)
+    goal = Goal(new_record(n), floor, value_unit(f), gap)
     copy_into(trial, origin)
     for item in start:
         if trial.free[item]:
             push(f, space, trial, item, f.gain(trial.state, item))
-    if started:
-        offer(goal.best, space, trial, -1, 0.0)
-    lines, scale = _first_lines(f, space, trial.state), abs(trial.value[0]) / max(len(start), 1) or 1.0
+    offer(goal.best, space, trial, -1, 0.0)
+    complete(f, space, trial, new_queue(np.zeros(n), np.empty(n, np.int64), space.costs), space.packing)
+    offer(goal.best, space, trial, -1, 0.0)
+    lines, scale = _first_lines(f, space, trial.state), abs(trial.value[0]) / max(trial.size[0], 1) or 1.0
     r, c = new_node(f, space)
     d = new_dual(n, width)
 
@@ -210,15 +116,15 @@ def _search(
     stack_sizes, stack_bounds = np.empty(deepest, np.int64), np.empty(deepest)
     copy_into(p, origin)
     root_free, root_fixed = p.free.copy(), p.items[: p.size[0]].copy()
-    depth, bound, root, root_bound, work, next_look = 0, np.inf, True, np.inf, 0.0, 0.0
+    depth, bound, root, work, next_look = 0, np.inf, True, 0.0, 0.0
     while True:
-        if bound <= _cutoff(goal):
+        if bound <= threshold(goal):
             if depth == 0:
                 bound = -np.inf
                 break
             depth -= 1
             bound = stack_bounds[depth]
-            if bound > _cutoff(goal):
+            if bound > threshold(goal):
                 copy_into(p, origin)
                 for item in p.items[origin.size[0] : stack_sizes[depth]]:
                     push(f, space, p, item, f.gain(p.state, item))
@@ -227,7 +133,8 @@ def _search(
             continue
         if work > next_look:
             next_look = work + 2e5
-            if work > effort or now() > deadline:
+            # A deep search grows faster than a MIP solver's, so it gets less.
+            if work > effort * max(30 / max(goal.best.size[0], 6), 1.0) ** 3 or now() > deadline:
                 break
         offer(goal.best, space, p, -1, 0.0)
         needed = propagate(space, p, d.gradient)
@@ -235,7 +142,6 @@ def _search(
             push(f, space, p, needed, f.gain(p.state, needed))
             continue
         count = build(f, space, p, r, c, lines, scale) if needed != -2 else 0
-        stats[0] += 1
         work += n + 4 * width
         if count == 0:
             bound = p.value[0] if len(penalties) else -np.inf
@@ -243,20 +149,18 @@ def _search(
                 break
             continue
         reset(d, c, count)
-        if not len(penalties):
-            bound = min(bound, fix(p, r, d, r.gains, p.value[0], _cutoff(goal))[0])
-        if bound > _cutoff(goal) and not d.tally[NEEDED]:
-            least, steps = _descend(f, space, p, trial, r, c, d, goal, root, penalties, tune)
+        marginal = fix(p, r, d, r.gains, p.value[0], -np.inf if len(penalties) else threshold(goal))[0]
+        bound = bound if len(penalties) else min(bound, marginal)
+        steps = 0
+        if bound > threshold(goal) and not d.tally[NEEDED]:
+            least, steps = descend(f, space, p, trial, r, c, d, goal, root, penalties)
             bound = min(bound, least)
-            work += (steps + 4) * (r.marks[3 * count] + 4 * count + 4 * c.ends[CURVED])
-            stats[1] += steps
-            if bound > _cutoff(goal):
+            if bound > threshold(goal):
                 save_lines(f, p, c, lines)
-        if root:
-            root_bound = bound
+        work += (steps + 4) * (r.marks[3 * count] + 8 * count + 4 * c.ends[CURVED] + 40 * d.tally[PACKED])
         if len(penalties):
             break
-        if bound <= _cutoff(goal):
+        if bound <= threshold(goal):
             continue
         if d.tally[NEEDED]:
             for row in d.needed[: d.tally[NEEDED]]:
@@ -269,14 +173,13 @@ def _search(
         if d.tally[LIVE] == 0:
             bound = -np.inf
             continue
-        if d.tally[LIVE] < tune[13] * count:  # so many items fell that a new layout is tighter
+        if d.tally[LIVE] < _RELAYOUT * count:
             continue
         if root:
             root, root_free, root_fixed = False, p.free.copy(), p.items[: p.size[0]].copy()
-            stats[2] = bound
         if depth == deepest:
             break
-        row = _branching_row(r, d, tune)
+        row = _branching_row(r, d)
         item = r.items[row]
         assign(stack_free[depth], p.free)
         assign(stack_lines[depth], lines)
@@ -285,15 +188,14 @@ def _search(
             _drop_dominated(r, c, d, row, stack_free[depth])
         depth += 1
         push(f, space, p, item, f.gain(p.state, item))
-    stats[3] = work
     if len(penalties):
         return goal.best, bound, root_free, root_fixed
     for level in range(depth):
         bound = max(bound, stack_bounds[level])
     # Branches cut for the sake of the gap may hold sets up to the cutoff.
     exact = max(cutoff(goal.best.value[0], goal.unit, 0.0), floor)
-    if _cutoff(goal) > exact:
-        bound = max(bound, _cutoff(goal))
+    if threshold(goal) > exact:
+        bound = max(bound, threshold(goal))
     if bound <= exact:
         bound = -np.inf
     elif goal.unit:
@@ -317,14 +219,14 @@ def _run(
     ordered = not len(space.limits) and form.rising
     gap = 0.0 if form.empty_value else run.gap
     items = np.array(start or (), dtype=np.int64)
-    settings = (floor - form.empty_value, gap, effort, run.deadline, penalties, TUNE, STATS)
-    return run_kernel(_search, form.kernel, space, items, start is not None, ordered, *settings)
+    settings = (floor - form.empty_value, gap, effort, run.deadline, penalties)
+    return run_kernel(_search, form.kernel, space, items, ordered, *settings)
 
 
 def lagrangian_search(
     problem: Problem, run: Run, start: Sequence[int] | None, floor: float = -np.inf, effort: float = np.inf
 ) -> tuple[Answer, Problem | None]:
-    """Search for sets worth more than `floor`, for at most `effort` (about the entries visited).
+    """Search for sets worth more than `floor`, for about `effort` entries visited; more if sets are small.
 
     A proven answer is the optimum if that is above `floor`; else it may be any set, or none. With
     an unproven one comes the reduced problem that holds every better set.
