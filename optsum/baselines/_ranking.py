@@ -24,7 +24,7 @@ def sentences_of(task: Task, problem: Problem) -> Document:
 def pagerank(weights: Any, damping: float) -> np.ndarray:
     """The stationary distribution of a walk on symmetric `weights`, as networkx defines it.
 
-    It works on the matrix, since building a graph of it would take a hundred times as long.
+    It works on the matrix, since building a graph of it would take far longer than the walk.
     """
     if not 0 <= damping <= MOST_DAMPING:
         raise InputError(f"damping must lie between 0 and {MOST_DAMPING}, not {damping}")

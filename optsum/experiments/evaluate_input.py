@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from optsum.errors import InputError
 from optsum.instance import Instance
 from optsum.io.decoding import check_text, decode_lines
-from optsum.io.field_names import ITEM_ROLES, find_fields, matching
+from optsum.io.field_names import ITEM_ROLES, find_fields, matching, plain
 from optsum.io.fields import _SENTENCE_TAG, MissingField, _id, _joined, _listed, _references, _text_items
 from optsum.io.options import Fields, ReadOptions, names
 from optsum.io.records import Record, read_records
@@ -53,7 +53,9 @@ def holds_summaries(paths: Sequence[Any], options: ReadOptions, default: bool) -
 
 def is_summary(fields: Mapping[str, Any], options: ReadOptions) -> bool:
     found = _roles(tuple(fields), (), options)
-    return {"summary", "references"} <= found.keys() or found.keys().isdisjoint(ITEM_ROLES)
+    if found.keys().isdisjoint(ITEM_ROLES):
+        return True
+    return "summary" in found and ("references" in found or plain(found["summary"][0]) != "summary")
 
 
 def _summary(value: Any, key: str) -> str:

@@ -98,8 +98,15 @@ def _header(cells: list[str]) -> list[int] | None:
     return None
 
 
+def _split_at_space(cells: list[str]) -> list[str]:
+    """`good 0.5` comes as one cell, and `good 0,5` as two that part at the wrong place."""
+    if len(cells) == 2 and cells[1].isdigit() and re.search(r"\s[-+]?\d$", cells[0]):
+        cells = [".".join(cells)]
+    return cells if any(cells[1:]) else cells[0].rsplit(None, 1)
+
+
 def _table(rows: Table, origin: str) -> Iterator[Sense]:
-    rows = [(line, cells if any(cells[1:]) else cells[0].rsplit(None, 1)) for line, cells in rows]
+    rows = [(line, _split_at_space(cells)) for line, cells in rows]
     headers = (
         (k + 1, columns) for k, (_, cells) in enumerate(rows[:_TITLE_ROWS]) if (columns := _header(cells))
     )
@@ -113,6 +120,10 @@ def _table(rows: Table, origin: str) -> Iterator[Sense]:
             raise InputError(f"{place}: expected a word and its score, not {' '.join(cells)!r:.60}")
         if width and any(cells[width:]):
             raise InputError(f"{place}: more cells than the header has; is a decimal comma unquoted?")
+        if not start and number("".join(cells[2:3])) is not None and "[" not in "".join(cells[3:4]):
+            raise InputError(
+                f"{place}: two numbers; add a header with `word` and `score`, or `pos` and `neg`"
+            )
         word, scores = cells[columns[0]], [_score(cells[column], place) for column in columns[1:]]
         yield (word, abs(scores[0]), abs(scores[1]), 1.0) if scores[1:] else _signed(word, scores[0])
 
