@@ -47,8 +47,8 @@ _scores = options.together(
         "metrics",
         multiple=True,
         metavar="NAME[:key=value]",
-        help="rouge-1 to rouge-4, rouge-l, rouge-w, rouge-s4, rouge-su4, rouge-we, bleu, sentiment... Repeatable. "
-        "Default: rouge, which is 1, 2, L, W and SU4.",
+        help="rouge-1 to rouge-4, rouge-l, rouge-w, rouge-s4, rouge-su4, rouge-we, bleu, sentiment... "
+        "Repeatable. Default: rouge, which is 1, 2, L, W and SU4.",
     ),
     option(
         "--reference-mode",

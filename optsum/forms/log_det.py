@@ -63,14 +63,17 @@ class LogDet(Form):
     """log det(I + K_S). Submodular, and monotone if `similarity` K is positive semidefinite.
 
     Give K, or `vectors` whose inner products it holds; those need no check and no n x n matrix.
+    Checking K takes cubic time; `check=False` vouches that it is symmetric and positive semidefinite.
     """
 
-    def __init__(self, similarity: Any = None, *, vectors: Any = None) -> None:
+    def __init__(self, similarity: Any = None, *, vectors: Any = None, check: bool = True) -> None:
         if (similarity is None) == (vectors is None):
             raise InputError("LogDet takes either a similarity matrix or vectors=")
         if vectors is None:
             given = as_dense(similarity, "similarity")
-            self.matrix, self.stored = np.ascontiguousarray(symmetric(given, "similarity")), True
+            trusted = not check and given.shape[0] == given.shape[1]
+            self.matrix = np.ascontiguousarray(given if trusted else symmetric(given, "similarity"), float)
+            self.stored = True
         else:
             self.matrix, self.stored = products(as_dense(vectors, "vectors").astype(np.float64, copy=False))
         self.n = len(self.matrix)
@@ -78,9 +81,10 @@ class LogDet(Form):
         largest = self.diagonal.max(initial=0)
         if not largest <= _LARGEST:
             raise InputError(f"an item's similarity to itself is {largest:g}; scale it below {_LARGEST:g}")
-        self._monotone = vectors is not None or self._definite(
-            min(self.n * np.finfo(given.dtype).eps * largest, 1e-4) + 1e-300
-        )
+        self._monotone = True
+        if vectors is None and check:
+            rounding = min(self.n * float(np.finfo(given.dtype).eps) * largest, 1e-4)
+            self._monotone = self._definite(rounding + 1e-300)
         if not self._monotone and not self._definite(1 - 1e-6):
             raise InputError(
                 "similarity has an eigenvalue of -1 or less, so its log-determinant is undefined"
