@@ -64,8 +64,8 @@ def _caveats(frame: pd.DataFrame) -> str:
     parts = [f"The guarantee held in {held} {counted(len(promised), 'run')} that had one{pending}."]
     parts *= bool(len(promised))
     if unproven:
-        parts.append(f"The optimum is unproven on {unproven:,} of {counted(len(problems), 'problem')}, and")
-        parts.append("those enter no ratio.")
+        total = counted(len(problems), "problem")
+        parts.append(f"The optimum is unproven on {unproven:,} of {total}, for which no ratio is claimed.")
     for status, words in (("failed", "Failed"), ("skipped", "Skipped")):
         parts += [f"{words}: {counted(statuses[status], 'run')}."] if status in statuses else []
     return " ".join(parts)

@@ -53,7 +53,7 @@ def _draw_line(whole: Any, near: Any, y: int, rows: pd.DataFrame, colour: str) -
         )
         ys = y + (np.arange(len(low)) - (len(low) - 1) / 2) * 0.13
         for axis, ends in ((whole, (low, high)), (near, (1 - low, 1 - high))):
-            axis.plot(ends, (ys, ys), "|-", color=colour, lw=0.6, ms=1.8, mew=0.6)
+            axis.plot(ends, (ys, ys), "|-", color=colour, lw=0.6, ms=max(1.8, 5 / len(ys)), mew=0.6)
         note = "–"
     else:
         ratios = thinned(rows.ratio, _DOTS)

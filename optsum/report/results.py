@@ -13,7 +13,8 @@ import pandas as pd
 
 from optsum.errors import InputError
 from optsum.experiments.solver_kinds import EXACT_SOLVERS, GREEDY_SOLVERS, solver_name
-from optsum.io.rows import Row, read_rows
+from optsum.io.records import Record, read_records
+from optsum.io.row_formats import OTHER, Row, csv_row
 
 NEWEST_FORMAT = 1
 ROUGE = {
@@ -63,6 +64,9 @@ def _record(row: Row) -> tuple[Any, ...]:
             raise ValueError(f"'{name}' is missing; a report needs the rows of `optsum compare --out FILE`")
     if row["status"] not in _STATUSES:
         raise ValueError(f"the status must be one of {', '.join(_STATUSES)}, not {row['status']!r:.40}")
+    for name in ("rouge", "misstep"):
+        if not isinstance(row.get(name) or {}, dict):
+            raise ValueError(f"'{name}' must be a JSON object, not {row[name]!r:.40}")
     scores, held = row.get("rouge") or {}, str(row.get("held")).lower()  # a spreadsheet writes TRUE
     return (
         *["" if (text := row.get(name)) is None else sys.intern(str(text)) for name in _TEXTS],
@@ -77,12 +81,24 @@ def _record(row: Row) -> tuple[Any, ...]:
     )
 
 
-def _records(rows: Iterable[Row], place: str) -> Iterator[tuple[Any, ...]]:
-    for number, row in enumerate(rows, 1):
-        try:
-            yield _record(row)
-        except (ValueError, TypeError, AttributeError, OverflowError) as error:
-            raise InputError(f"{place}row {number}: {error}") from None
+def _typed(cells: Row) -> Row:
+    """A table's row. Its lists and objects are parsed already; its header may be respelled."""
+    named = {re.sub(r"[ -]", "_", name.strip().lower()): cell for name, cell in cells.items()}
+    texts = {name: cell.strip() for name, cell in named.items() if isinstance(cell, str)}
+    return named | csv_row([*texts.values()], [*texts]) | (named.get(OTHER) or {})
+
+
+def _records(entries: Iterable[Any]) -> Iterator[tuple[Any, ...]]:
+    for number, entry in enumerate(entries, 1):
+        is_file = isinstance(entry, str | os.PathLike)
+        for record in read_records([os.fspath(entry)]) if is_file else [Record(f"row {number}", entry)]:
+            if isinstance(record, InputError):
+                raise record
+            try:
+                in_cells = is_file and not isinstance(record.fields.get("format_version"), int)
+                yield _record(_typed(record.fields) if in_cells else record.fields)
+            except (ValueError, TypeError, AttributeError, OverflowError) as error:
+                raise InputError(f"{record.origin}: {error}") from None
 
 
 @lru_cache(4096)
@@ -100,14 +116,7 @@ def _exponent(solver: str) -> float:
 
 def load(results: Any) -> pd.DataFrame:
     """From result files or rows. Rows with one `problem` share an instance, objective, budget and run."""
-    entries = [results] if isinstance(results, str | os.PathLike) else results
-    records, loose = list[tuple[Any, ...]](), list[Row]()
-    for entry in entries:
-        if isinstance(entry, str | os.PathLike):
-            records += _records(read_rows(os.fspath(entry)), f"{entry}: ")
-        else:
-            loose.append(entry)
-    records += _records(loose, "")
+    records = list(_records([results] if isinstance(results, str | os.PathLike) else results))
     if not records:
         raise InputError("there are no result rows to report on")
     frame = pd.DataFrame(records, columns=_COLUMNS)

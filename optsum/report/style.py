@@ -87,7 +87,7 @@ def panels(titles: Iterable[object], x: str, y: str, **sharing: bool) -> tuple[F
     shown = list(titles)[:MAX_PANELS]
     columns = 2 if len(shown) == 4 else min(len(shown), 3)
     rows = math.ceil(len(shown) / columns)
-    figure = Figure((WIDTH, 0.9 + 1.6 * rows), layout="constrained")
+    figure = Figure((WIDTH if shown[1:] else WIDTH * 0.6, 0.9 + 1.6 * rows), layout="constrained")
     axes = list(figure.subplots(rows, columns, squeeze=False, **sharing).flat)  # type: ignore[call-overload]
     for axis, title in zip(axes, shown):
         axis.set_title(label(title))
@@ -116,5 +116,5 @@ def legend(figure: Figure) -> None:
     lines = {line.get_label(): line for axis in figure.axes for line in axis.lines}
     named = {name: line for name, line in lines.items() if not str(name).startswith("_child")}
     names = [label(name) for name in named][:24]
-    columns = max(1, min(len(names), 105 // (max(map(len, names)) + 7)))
+    columns = max(1, min(len(names), int(15 * figure.get_figwidth()) // (max(map(len, names)) + 7)))
     figure.legend(list(named.values())[:24], names, loc="outside upper center", ncols=columns)

@@ -1,4 +1,5 @@
 import base64
+import csv
 import json
 import os
 import re
@@ -78,10 +79,14 @@ def test_constants_follow_the_solvers():
 
 
 def test_csv_gives_the_same(tmp_path):
-    """Rows saved as CSV load as they do from JSON Lines."""
+    """Rows load from CSV as from JSON Lines, also after a spreadsheet has saved them its own way."""
     with RowWriter(Output(tmp_path / "rows.csv")) as writer:
         writer.write_all(list(read_rows(SAVED)))
     assert load(tmp_path / "rows.csv").equals(load(SAVED))
+    header, *lines = csv.reader((tmp_path / "rows.csv").read_text().splitlines())
+    with open(tmp_path / "sheet.csv", "w", encoding="utf-16", newline="") as file:
+        csv.writer(file, delimiter=";").writerows([["Results"], map(str.title, header), *lines, [""] * 3])
+    assert load(tmp_path / "sheet.csv").equals(load(SAVED))
 
 
 def test_unproven_is_never_a_ratio():
@@ -177,11 +182,11 @@ def test_compare_writes_a_report(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("", "no result rows"),
-        ('{"id": 1}\n', "row 1: 'instance' is missing"),
-        (json.dumps(row(ratio="high")), "row 1: 'ratio' must be a number"),
+        ("", "holds no records"),
+        ('{"id": 1}\n', ":1: 'instance' is missing"),
+        (json.dumps(row(ratio="high")), ":1: 'ratio' must be a number"),
         (json.dumps(row(format_version=2)), "needs a newer optsum"),
-        (json.dumps(row()) + '\n{"instance', ":2: the last row is cut short"),
+        (json.dumps(row()) + '\n{"instance', ":2: broken JSON"),
     ],
 )
 def test_bad_rows(tmp_path, content, message):
@@ -202,7 +207,7 @@ def test_in_a_browser(tmp_path, page):
     (tmp_path / "report.html").write_text(page, encoding="utf-8")
     (tmp_path / "frames.html").write_text(
         '<iframe src="report.html" width="360"></iframe><iframe src="report.html" width="1300"></iframe>'
-        """<script>onload = () => document.title = JSON.stringify([frames[0], frames[1]].map(({document: d}) =>
+        """<script>onload = () => document.title = JSON.stringify(Array.from(frames, ({document: d}) =>
         [[...d.images].filter(image => image.naturalWidth).length,
          d.documentElement.scrollWidth - d.documentElement.clientWidth]))</script>"""
     )
