@@ -59,7 +59,7 @@ def peak_memory(documents: int) -> str:
 def main() -> None:
     if "--memory" in sys.argv:
         peak_memory(1)  # compiling takes memory of its own
-        rows = [[f"{size:,}", peak_memory(size)] for size in (3_000, 100_000, 300_000)]
+        rows = [[f"{size:,}", peak_memory(size)] for size in (3_000, 60_000, 300_000)]
         publish("memory", table(["Documents", "Peak memory, MB"], rows), "oracle.md")
         return
     header = ["Data, budget", "Documents", "Greedy misses", "Loss when it does: mean / most"]

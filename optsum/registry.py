@@ -86,7 +86,6 @@ def objective_terms(text: str) -> list[tuple[float, Spec]]:
     return terms
 
 
-@lru_cache(256)
 def objective_signature(text: str) -> str:
     return " + ".join(str(spec) if w == 1 else f"{w:.12g}*{spec}" for w, spec in objective_terms(text))
 

@@ -3,7 +3,6 @@
 import inspect
 import math
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from optsum.errors import InputError, unknown_name
@@ -27,7 +26,6 @@ def show(value: Any) -> str:
     return "auto" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 
-@lru_cache(256)
 def parameters(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
     """By their typed names: `min_count` is `min-count`, and `lambda_` is `lambda`."""
     found = inspect.signature(function).parameters.values()

@@ -1,7 +1,8 @@
 """An instance under a budget: what objectives are built from and solvers are run on."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,13 @@ from optsum.text.document import Document
 
 DEFAULT_BUDGETS = {"words": 100, "sentences": 3, "chars": 665, "bytes": 665}
 _NO_RULES = Constraints()
+# Every document of a corpus asks for the same objective.
+_signature = lru_cache(256)(objective_signature)
+
+
+@lru_cache(256)
+def _builders(objective: str) -> list[tuple[float, Callable[["Task"], Form | Problem]]]:
+    return [(w, partial(spec.function, **keywords(spec))) for w, spec in objective_terms(objective)]
 
 
 class Task:
@@ -106,9 +114,9 @@ class Task:
 
     def problem(self, objective: str) -> Problem:
         """An objective's `build` returns a form, or a whole problem if it needs constraints of its own."""
-        key = objective_signature(objective)
+        key = _signature(objective)
         if key not in self._problems:
-            built = [(w, spec.function(self, **keywords(spec))) for w, spec in objective_terms(objective)]
+            built = [(w, build(self)) for w, build in _builders(objective)]
             parts = [(w, part.form if isinstance(part, Problem) else part) for w, part in built]
             form = parts[0][1] if len(parts) == 1 and parts[0][0] == 1 else mix(parts)
             own = next((part for _, part in built if isinstance(part, Problem)), None)
@@ -122,5 +130,5 @@ class Task:
         )
 
     def signature(self, objective: str, solver: Solver) -> str:
-        parts = [f"objective:{objective_signature(objective)}", f"solver:{solver.signature}"]
+        parts = [f"objective:{_signature(objective)}", f"solver:{solver.signature}"]
         return "|".join([*parts, f"budget:{show(self.budget)}", f"unit:{self.unit}", self.settings.signature])

@@ -46,7 +46,10 @@ def capped_columns(wanted: Ints) -> tuple[Ints, Ints, Floats]:
 
 
 def add_best_ratio(model: Model, ratios: list[Ratio], arcs: Arcs, filled: Flags, weight: float) -> None:
-    """The greatest of `ratios`, which share their counts. A binary picks one of them and a total length."""
+    """The greatest of `ratios`, which share their counts.
+
+    For each ratio and length, a binary says that the selection is no longer; hits count at the first such.
+    """
     items, first = np.arange(model.n), ratios[0]
     counts = first.counts.T.tocoo()
     entries = [counts.data, counts.row, counts.col]
@@ -54,9 +57,9 @@ def add_best_ratio(model: Model, ratios: list[Ratio], arcs: Arcs, filled: Flags,
         links = _add_arcs(model, arcs, filled)
         entries = [np.append(*parts) for parts in zip(entries, (np.ones(len(links)), arcs.column, links))]
     counts = sparse.csr_array((entries[0], tuple(entries[1:])), (len(first.wanted), len(model.profits)))
-    longest = _longest(model, first.lengths)
-    lengths = np.arange(longest + 1 if first.rate else 1)
-    picks = []
+    longest = _longest(model, first.lengths) if first.rate else 0
+    lengths = np.arange(longest + 1)
+    limits = []
     for ratio in ratios:
         grams, caps, weights = capped_columns(ratio.wanted)
         offered = counts[grams].tocoo()
@@ -64,16 +67,31 @@ def add_best_ratio(model: Model, ratios: list[Ratio], arcs: Arcs, filled: Flags,
         rows = np.arange(len(grams))
         amounts = np.minimum(offered.data, caps[offered.row])
         model.rows(np.zeros(len(grams)), (rows, clipped, 1.0), (offered.row, offered.col, -amounts))
-        most = np.minimum(ratio.size, ratio.rate * lengths) if ratio.rate else np.array([ratio.size])
+        most = _most_hits(ratio, offered.col, amounts * weights[offered.row], lengths)
         sizes = np.maximum(ratio.base + ratio.rate * lengths, ratio.size)
-        pick = model.variables(np.zeros(len(lengths)), BINARY)
+        within = model.variables(np.zeros(len(lengths)), BINARY)
         hits = model.variables(weight * ratio.scale / sizes, WHOLE, most)
-        model.rows(np.zeros(len(lengths)), (lengths, hits, 1.0), (lengths, pick, -most))
+        steps = ((lengths, within, -most), (lengths[1:], within[:-1], most[1:]))
+        model.rows(np.zeros(len(lengths)), (lengths, hits, 1.0), *steps)
+        model.rows(np.zeros(longest), (lengths[:-1], within[:-1], 1.0), (lengths[:-1], within[1:], -1.0))
         model.rows(0, (0, hits, 1.0), (0, clipped, -weights))
-        picks.append(pick)
-    model.rows(1, (0, np.array(picks), 1.0))
+        limits.append(within)
+    steps_taken = np.array(limits)
+    model.rows(1, (0, steps_taken[:, -1], 1.0))
     if first.rate:
-        model.rows(0, (0, items, first.lengths), (0, np.array(picks), -lengths))
+        model.rows(longest, (0, items, first.lengths), (0, steps_taken[:, :-1], 1.0))
+
+
+def _most_hits(ratio: Ratio, variables: Ints, hits: Floats, lengths: Ints) -> Floats:
+    """A bound for each total length: a fractional knapsack of the items' own hits."""
+    if not ratio.rate:
+        return np.array([ratio.size])
+    n = len(ratio.lengths)
+    own = np.bincount(variables, hits, n)[:n] + ratio.rate * ratio.crossing
+    order = np.argsort(-own / np.maximum(ratio.lengths, 1))
+    order = order[ratio.lengths[order] > 0]
+    curve = (np.append(0, amounts[order].cumsum()) for amounts in (ratio.lengths, own))
+    return np.minimum(np.floor(np.interp(lengths, *curve) + 1e-6), ratio.size)
 
 
 def _longest(model: Model, lengths: Ints) -> int:

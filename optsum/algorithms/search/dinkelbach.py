@@ -9,7 +9,7 @@ D1 and D2 are nearly equal, so few other sets pass this test. Each that does is 
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -40,7 +40,7 @@ def overlap_search(form: Overlap, problem: Problem, run: Run) -> Answer:
 
 def dinkelbach(form: Overlap, problem: Problem, run: Run) -> Answer:
     search = _Search(form, problem, run)
-    root = Node.root(form, problem)
+    root = Node.root(form, problem, search.best or ())
     if not form.ratios:  # every set scores 0
         return marginal_search(problem, run, search.best)
     tops = [[_Term(ratio, search.top(root, ratio)) for ratio in ratios] for ratios in form.ratios[1:]]
@@ -104,7 +104,7 @@ class _Search:
 
     def close(self, root: Node, terms: Sequence[_Term]) -> float:
         """Search for sets that beat the target on these ratios; returns a bound on those left unseen."""
-        stack: list[tuple[float, Iterator[Node]]] = [(sum(term.top for term in terms), iter([root]))]
+        stack = [(sum(term.top for term in terms), root)]
         if stack[0][0] <= self.target:
             return -math.inf
         relaxed, rest = (
@@ -112,16 +112,15 @@ class _Search:
             [term.top for term in terms[1:]],
         )
         while stack and self.run.remaining > 0:
-            bound, children = stack[-1]
-            if bound <= self.target or (node := next(children, None)) is None:
-                stack.pop()
+            bound, node = stack.pop()
+            if bound <= self.target:
                 continue
             relaxed.enter(node)
             target = self.target
             selected, excess = self._maximize(node, relaxed, [target - sum(rest), *rest])
             bound = min(bound, target + excess)
             if selected is None or self.offer(selected):
-                stack.append((bound, iter([node])))
+                stack.append((bound, node))
             else:
-                stack.append((bound, branches(self.form, node, selected)))
+                stack += [(bound, child) for child in branches(self.form, node, selected)][::-1]
         return max((bound for bound, _ in stack if bound > self.target), default=-math.inf)

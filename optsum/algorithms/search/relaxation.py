@@ -18,10 +18,11 @@ class Node(NamedTuple):
     problem: Problem
     undecided: Flags  # arcs that may still count
     made: tuple[int, ...]  # arcs that hold in every set of the node
+    slots: Ints  # 2 * item + side, for the end of each arc that gets the credit for it
     twins: Ints  # items with the same number can stand in for each other
 
     @classmethod
-    def root(cls, form: Overlap, problem: Problem) -> "Node":
+    def root(cls, form: Overlap, problem: Problem, good: Sequence[int]) -> "Node":
         bounds, twins = form.starts[:: form.terms], np.arange(form.n)
         if problem.space.packing:  # an item that cannot hit would only pad sets
             useful = form.filled if form.crossing else np.diff(bounds) > 0
@@ -31,7 +32,11 @@ class Node(NamedTuple):
             for item in range(form.n):
                 grams = np.sort(form.columns[bounds[item] : bounds[item + 1]]).tobytes()
                 twins[item] = first.setdefault((grams, form.sizes[item].tobytes(), problem.costs[item]), item)
-        return cls(problem, np.ones(len(form.arcs.left), bool), (), twins)
+        # Credit is most often unearned on the end that is likely to be chosen, so it goes to the other.
+        promise, (left, right, _) = np.diff(bounds) / (form.sizes[: form.n, 0] + 1), form.arcs
+        promise[list(good)] += form.terms
+        slots = np.where(promise[left] < promise[right], 2 * left + 1, 2 * right)
+        return cls(problem, np.ones(len(left), bool), (), slots, twins)
 
     def open_arcs(self, form: Overlap) -> Ints:
         """The undecided arcs whose ends can be neighbours here."""
@@ -45,18 +50,20 @@ class Node(NamedTuple):
 
 
 def branches(form: Overlap, node: Node, selected: Sequence[int]) -> Iterator[Node]:
-    """Nodes that hold all other sets: by an item's left neighbour if one is in doubt, else by the items."""
+    """Nodes that hold all other sets: by an item's neighbour if one is in doubt, else by the items."""
     problem, (left, right, _) = node.problem, form.arcs
     arcs = node.open_arcs(form)
     chosen = sorted(item for item in selected if form.filled[item])
-    if doubtful := [item for item in chosen if item in right[arcs]]:
-        before = dict(zip(chosen[1:], chosen))
-        item = min(doubtful, key=lambda item: before.get(item, -1) in left[arcs[right[arcs] == item]])
-        node = node._replace(undecided=node.undecided & (right != item))
+    if len(credited := arcs[np.isin(node.slots[arcs] // 2, chosen)]):
+        following = np.full(form.n, -1)
+        following[chosen[:-1]] = chosen[1:]
+        earned = node.slots[credited[following[left[credited]] == right[credited]]].tolist()
+        slot = min(np.unique(node.slots[credited]).tolist(), key=earned.__contains__)
+        node = node._replace(undecided=node.undecided & (node.slots != slot))
         yield node
-        for arc in arcs[right[arcs] == item].tolist():
-            between = [other for other in range(left[arc] + 1, item) if form.filled[other]]
-            smaller = problem.fixing([int(left[arc]), item], between)
+        for arc in arcs[node.slots[arcs] == slot].tolist():
+            between = [other for other in range(left[arc] + 1, right[arc]) if form.filled[other]]
+            smaller = problem.fixing([int(left[arc]), int(right[arc])], between)
             if smaller.cost(smaller.space.forced) <= smaller.space.capacity:
                 yield node._replace(problem=smaller, made=(*node.made, arc))
         return
@@ -70,7 +77,7 @@ def branches(form: Overlap, node: Node, selected: Sequence[int]) -> Iterator[Nod
 
 
 class Relaxation:
-    """One or two ratios, in which an item gets the best junction that it might still make."""
+    """One or two ratios, in which an item gets credit for a junction that it might still make."""
 
     def __init__(self, form: Overlap, ratios: Sequence[Ratio]) -> None:
         self.form, self.ratios = form, ratios
@@ -94,15 +101,15 @@ class Relaxation:
             self.caps = np.concatenate([caps for _, caps, _ in self.columns])
             scales = [factor * ratio.scale for factor, ratio in zip(self.factors, self.ratios)]
             self.weights = np.concatenate([scale * part[2] for scale, part in zip(scales, self.columns)])
-        self.credits = np.zeros(self.form.n)
+        self.credits = np.zeros(2 * self.form.n)
         if last.crossing:
             live = node.open_arcs(self.form)
             worth = self.factors[-1] * last.scale * (last.wanted[arcs.column[live]] > 0).sum(axis=1)
-            np.maximum.at(self.credits, arcs.right[live], worth)
+            np.maximum.at(self.credits, node.slots[live], worth)
 
     def surplus(self, levels: Sequence[float]) -> Separable:
         """The weighted sum over the ratios of hits - level * denominator."""
-        additive, constant = self.credits, 0.0
+        additive, constant = self.credits[::2] + self.credits[1::2], 0.0
         for factor, level, ratio in zip(self.factors, levels, self.ratios):
             additive = additive - factor * level * ratio.rate * ratio.lengths
             constant -= factor * level * ratio.base
