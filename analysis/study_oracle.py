@@ -11,7 +11,9 @@ import numpy as np
 
 from analysis.common import data, publish, table
 from optsum.experiments.oracle import OBJECTIVE, oracle
+from optsum.io.instances import read_instances
 
+MOST_DOCUMENTS = 700
 CASES: dict[str, tuple[str, dict[str, Any]]] = {
     "CNN/DailyMail, 3 sentences": ("cnndm", {}),
     "SciTLDR, 3 sentences": ("scitldr", {}),
@@ -27,9 +29,10 @@ def official(rows: list[dict[str, Any]]) -> np.ndarray:
 
 
 def misses(name: str, options: dict[str, Any]) -> list[str]:
+    instances = list(islice(read_instances(data(name)), MOST_DOCUMENTS))
     runs = ((OBJECTIVE, "exact"), (OBJECTIVE, "greedy:r=0"), (f"{OBJECTIVE}:cross=true", "exact"))
-    exact, greedy, crossing = (oracle(data(name), *run, jobs=1, **options) for run in runs)
-    assert all(row["status"] == "optimal" for row in exact + crossing)
+    exact, greedy, crossing = (oracle(instances, *run, jobs=1, **options) for run in runs)
+    assert all(row["status"] == "optimal" for row in exact)
     assert np.allclose(official(crossing), [row["value"] for row in crossing])
     losses = 100 * np.array([best["value"] - row["value"] for best, row in zip(exact, greedy)])
     missed = losses[losses > 1e-9]
@@ -38,6 +41,7 @@ def misses(name: str, options: dict[str, Any]) -> list[str]:
         f"{len(missed) / len(exact):.1%}",
         f"{missed.mean():.2f} / {missed.max():.2f}" if len(missed) else "-",
         *(f"{100 * official(rows).mean():.2f}" for rows in (greedy, exact, crossing)),
+        str(sum(row["status"] != "optimal" for row in crossing)),
     ]
 
 
@@ -64,7 +68,9 @@ def main() -> None:
         return
     header = ["Data, budget", "Documents", "Greedy misses", "Loss when it does: mean / most"]
     rows = [[title, *misses(*case)] for title, case in CASES.items()]
-    publish("greedy", table([*header, "Greedy", "Exact", "Exact, `cross=true`"], rows), "oracle.md")
+    publish(
+        "greedy", table([*header, "Greedy", "Exact", "`cross=true`", "of these, unproven"], rows), "oracle.md"
+    )
 
 
 if __name__ == "__main__":
