@@ -25,8 +25,7 @@ def subjective_side(chances: np.ndarray, association: float, reach: int) -> np.n
         for other in range(item + 1, min(item + reach + 1, n)):
             capacity = round(_UNITS * association / (other - item) ** 2)
             graph.add_edges_from([(item, other), (other, item)], capacity=capacity)
-    flow = networkx.algorithms.flow.boykov_kolmogorov
-    side = networkx.minimum_cut(graph, "subjective", "objective", flow_func=flow)[1][0]
+    side = networkx.minimum_cut(graph, "subjective", "objective")[1][0]
     return np.array([item in side for item in range(n)])
 
 

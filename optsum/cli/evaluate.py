@@ -47,7 +47,7 @@ _scores = options.together(
         "metrics",
         multiple=True,
         metavar="NAME[:key=value]",
-        help="rouge-1 to rouge-4, rouge-l, rouge-w, rouge-s4, rouge-su4, rouge-we, bleu, sentiment... "
+        help="rouge-1 to rouge-4, rouge-l, rouge-w, rouge-s4, rouge-su4, rouge-we, bleu or sentiment. "
         "Repeatable. Default: rouge, which is 1, 2, L, W and SU4.",
     ),
     option(

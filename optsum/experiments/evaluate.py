@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, partial
 from typing import Any
 
-from optsum.errors import InputError, SolverError
+from optsum.errors import InputError, SolverError, unknown_name
 from optsum.experiments import evaluate_input as given
 from optsum.experiments.evaluate_jobs import BATCH, Evaluator, batches, nested
 from optsum.experiments.evaluate_scores import Estimate, Scores
@@ -45,7 +45,7 @@ def _entries(
     reading, asked = settings.reading, bool(summary_field)
     if isinstance(data[0], dict):
         records = [Record(f"record {number}", fields) for number, fields in enumerate(data, 1)]
-        if asked or given.is_summary(data[0], reading):
+        if asked or given.are_summaries(records, reading):
             return given.record_entries(records, summary_field, reading, source), True
         data = [to_instance(r.fields, str(number), r.origin, reading) for number, r in enumerate(records, 1)]
     elif _is_path(data[0]) and (asked or given.holds_summaries(data, reading, default=not runs)):
@@ -85,7 +85,7 @@ def evaluate_rows(
     limits = {"references": reference_mode, "word_limit": word_limit, "byte_limit": byte_limit}
     scoring = Scoring.of(names(tuple(_several(metrics))), settings, **limits)
     named = [_several(systems), _several(objectives), _several(solvers)]
-    runs = any(named)
+    runs, brought = any(named), True
     if summaries and not data:
         entries: Entries = given.aligned_entries(
             summaries, reference_columns, source, settings.reading.encoding
@@ -107,6 +107,8 @@ def evaluate_rows(
         middle = named[0] if any(named) else running.DEFAULT_SYSTEMS
         oracle = running.oracle_objective(measure, reference_mode)
         chosen = running.choose_systems(middle, named[1], named[2], around, oracle)
+        if against and not brought and against not in (known := [system.name for system in chosen]):
+            raise unknown_name("system to test against", against, known)
         run = partial(running.run_systems, chosen, settings=settings, budget=budget)
     flat = bool(
         output and (output.format == "csv" if output.format else str(output.path).lower().endswith(".csv"))

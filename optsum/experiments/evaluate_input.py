@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,6 +19,7 @@ from optsum.io.records import Record, read_records
 from optsum.io.sources import File, reading
 
 UNNAMED = "summary"  # the system of summaries that name none
+_SAMPLE = 20  # records
 _USUAL_NAMES = "systems candidate prediction hypothesis generated_summary generated decoded pred hyp summary"
 
 
@@ -47,14 +48,19 @@ def holds_summaries(paths: Sequence[Any], options: ReadOptions, default: bool) -
     """
     if not (os.path.isfile(paths[0]) or os.path.isdir(paths[0])):
         return default
-    first = next((r for r in read_records(paths[:1], options) if isinstance(r, Record)), None)
-    return first is not None and is_summary(first.fields, options)
+    return are_summaries(read_records(paths[:1], options), options)
 
 
-def is_summary(fields: Mapping[str, Any], options: ReadOptions) -> bool:
+def are_summaries(records: Iterable[Record | InputError], options: ReadOptions) -> bool:
+    """The first records vote, so that a broken one does not decide."""
+    votes = [_is_summary(r.fields, options) for r in islice(records, _SAMPLE) if isinstance(r, Record)]
+    return 2 * sum(votes) > len(votes)
+
+
+def _is_summary(fields: Mapping[str, Any], options: ReadOptions) -> bool:
     found = _roles(tuple(fields), (), options)
     if found.keys().isdisjoint(ITEM_ROLES):
-        return True
+        return "objective" not in fields
     return "summary" in found and ("references" in found or plain(found["summary"][0]) != "summary")
 
 
@@ -86,7 +92,7 @@ def record_entries(
     records: Iterable[Record | InputError], summary_field: Fields, options: ReadOptions, source: bool
 ) -> Iterator[Entry | InputError]:
     """Source texts are kept only if `source`. Records with no id are numbered from 1."""
-    asked = tuple(names(summary_field))
+    asked, missing = tuple(names(summary_field)), 0
     for number, record in enumerate(records, 1):
         if isinstance(record, InputError):
             yield record
@@ -95,7 +101,9 @@ def record_entries(
             yield _entry(record, number, asked, options, source)
         except InputError as error:
             yield InputError(f"{record.origin}: {error}")
-            if number == 1 and isinstance(error, MissingField):
+            missing += isinstance(error, MissingField)
+            if missing == number == _SAMPLE:
+                yield InputError(f"stopped: each of the first {_SAMPLE} records lacks a field")
                 return
 
 
@@ -125,7 +133,9 @@ def aligned_entries(
     filled = [max((k for k, text in enumerate(texts, 1) if text), default=0) for _, texts in columns]
     size, longest = max(filled), columns[filled.index(max(filled))][0]
     for name, texts in columns:
-        if len(texts) < size or not size:
+        if not size:
+            raise InputError(f"{name} holds no text")
+        if len(texts) < size:
             raise InputError(f"{name} has {len(texts)} texts, but {longest} has {size}; give one a line")
 
     def entries() -> Iterator[Entry | InputError]:

@@ -31,10 +31,11 @@ def batches(
             yield entry
             continue
         instance, summaries = entry
+        place = instance.origin or instance.id
         if "references" in needs and not instance.references:
-            yield InputError(f"{instance.origin or instance.id}: there is no reference to score against")
+            yield InputError(f"{place}: no reference; name a --references-field, or a --references file")
         elif "source" in needs and not (instance.sentences or instance.documents):
-            yield InputError(f"{instance.origin or instance.id}: there is no source text")
+            yield InputError(f"{place}: no source text; see --source, --text-field")
         else:
             alone = max(map(len, (*instance.references, *summaries.values())), default=0) > MAX_TOKENS
             if batch and alone:

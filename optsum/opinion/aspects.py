@@ -24,7 +24,9 @@ FOUND = 8
 _COLUMNS = (("aspect", "name", "aspects"), ("cues", "cue", "cuewords", "words", "word", "keywords", "terms"))
 _DETERMINERS = frozenset(["the", "this", "these", "its", "my", "our", "their", "a", "an"])
 _VAGUE = frozenset(
-    words("one two three first last next thing things way lot bit little time times day end fact new")
+    words(
+        "one two three first last next thing things way lot bit little time times day end fact new back rest"
+    )
 )
 Aspect = tuple[str, str, Any, Any]  # its place for messages, name, cues and weight
 
@@ -116,21 +118,24 @@ def load_aspects(source: str | Path | Mapping[str, Any] | Aspects) -> Aspects:
 
 def find_aspects(document: "Document", lexicon: Lexicon) -> Aspects:
     """The nouns that most sentences mention. In English, a noun is a word that often follows a determiner."""
-    mentions, nouns = Counter[str](), Counter[str]()
+    mentions, nouns, heads = Counter[str](), Counter[str](), Counter[str]()
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     content = {word for own in document.tokens(stem=False, drop_stopwords=True) for word in own} - _VAGUE
     for own, stems in zip(document.tokens(stem=False), document.tokens()):
         determined, seen = False, {}
-        for word, stem in zip(own, stems):
+        for word, stem, following in zip(own, stems, [*own[1:], ""]):
             if word in lexicon.values or stem in lexicon.values:
                 continue  # as in "the noisy room"
             if word in content and not word.isdigit():
                 seen[stem] = 1
                 nouns[stem] += determined
+                heads[stem] += following not in content  # unlike "old" in "the old town"
                 spellings[stem][word] += 1
             determined = word in _DETERMINERS
         mentions.update(seen)
-    likely = [stem for stem, _ in mentions.most_common() if 5 * nouns[stem] >= mentions[stem]]
+    likely = [
+        stem for stem, count in mentions.most_common() if min(5 * nouns[stem], 10 * heads[stem]) >= count
+    ]
     stems = (likely or [stem for stem, _ in mentions.most_common()])[:FOUND]
     # The rarest come first and so win ties: "battery" says more of a sentence than "phone" does.
     names = [spellings[stem].most_common(1)[0][0] for stem in sorted(stems, key=mentions.__getitem__)]

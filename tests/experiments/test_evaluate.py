@@ -153,3 +153,10 @@ def test_resume(tmp_path, name):
     assert run(*arguments, "--resume").stderr == first.stderr and "600" in first.stderr
     assert (tmp_path / name).read_bytes() == whole
     assert run(*arguments, "--resume", "--no-stem").exit_code == 2
+
+
+def test_a_broken_first_record_decides_nothing():
+    """The others are still scored as given summaries."""
+    good = {"text": "a b c", "summary": "a", "references": ["a b"]}
+    found = optsum.evaluate([{"text": "a b c", "references": ["a"]}, good, good], metrics="rouge-1")
+    assert [row["rouge-1"]["r"] for row in found] == [0.5, 0.5] and "record 1: no summary" in found.errors[0]
