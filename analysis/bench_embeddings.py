@@ -91,7 +91,8 @@ def main() -> None:
         "## Embeddings",
         embdist(),
         "Greedy `log-det` on synthetic 128-dimensional vectors or their cosines, set-up included. "
-        "By default optsum proves a matrix positive semidefinite, which submodlib takes on trust.",
+        "By default optsum proves a matrix positive semidefinite, which submodlib takes on trust; "
+        "at full rank that proof takes cubic time.",
         table(["items", "chosen", "input", "optsum, ms", "submodlib, ms", "speed-up"], log_dets),
         "Facility location on the 32-neighbour graph of synthetic 384-dimensional vectors, choosing 100.",
         table(["items", "graph, s", "greedy, s", "peak GB", "true neighbours found", "proven ratio"], graphs),

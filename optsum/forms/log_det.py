@@ -8,7 +8,7 @@ import numpy as np
 
 from optsum.errors import InputError
 from optsum.forms.base import Form
-from optsum.forms.gram import add_products, as_dense, products, symmetric
+from optsum.forms.gram import add_products, as_dense, definite, products, symmetric
 from optsum.forms.kernel import Floats, frozen
 
 _MOST_FACTOR_ENTRIES = 2**28  # 2 GB, of which only the rows in use are ever touched
@@ -63,7 +63,7 @@ class LogDet(Form):
     """log det(I + K_S). Submodular, and monotone if `similarity` K is positive semidefinite.
 
     Give K, or `vectors` whose inner products it holds; those need no check and no n x n matrix.
-    Checking K takes cubic time; `check=False` vouches that it is symmetric and positive semidefinite.
+    Checking K can take cubic time; `check=False` vouches that it is symmetric and positive semidefinite.
     """
 
     def __init__(self, similarity: Any = None, *, vectors: Any = None, check: bool = True) -> None:
@@ -84,18 +84,11 @@ class LogDet(Form):
         self._monotone = True
         if vectors is None and check:
             rounding = min(self.n * float(np.finfo(given.dtype).eps) * largest, 1e-4)
-            self._monotone = self._definite(rounding + 1e-300)
-        if not self._monotone and not self._definite(1 - 1e-6):
+            self._monotone = definite(self.matrix, max(rounding, 1e-9 * min(largest, 1), 1e-300))
+        if not self._monotone and not definite(self.matrix, 1 - 1e-6):
             raise InputError(
                 "similarity has an eigenvalue of -1 or less, so its log-determinant is undefined"
             )
-
-    def _definite(self, shift: float) -> bool:
-        from scipy.linalg.lapack import dpotrf
-
-        shifted = self.matrix.copy()
-        shifted.flat[:: self.n + 1] += shift
-        return not self.n or dpotrf(shifted.T, lower=True, overwrite_a=True, clean=False)[1] == 0
 
     def value(self, selected: Iterable[int]) -> float:
         items = sorted(set(selected))

@@ -48,7 +48,7 @@ class _Index:
         vectors = np.zeros((len(words), self.width))
         for row, word in enumerate(words):
             key = word.encode()
-            first, end = (self.hashes.searchsorted(hash(key), side) for side in ("left", "right"))  # type: ignore[call-overload]
+            first, end = self.hashes.searchsorted(hash(key)), self.hashes.searchsorted(hash(key), "right")
             found = [
                 entry for entry in map(self.read, self.places[first:end].tolist()) if _key(entry[0]) == key
             ]

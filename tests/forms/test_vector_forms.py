@@ -89,6 +89,19 @@ def test_a_cosine_beyond_reach_is_not_called_optimal():
     assert result.value >= optsum.solve(form, 15, solver="greedy").value
 
 
+@pytest.mark.parametrize("place", [(1, 2), (7, 150), (149, 150), (4, 8)])
+def test_one_wrong_entry_spoils_a_low_rank_matrix(place):
+    """The quick proof accepts cosines, but misses no flaw outside the rows that it samples."""
+    units = gram.unit_rows(np.random.default_rng(0).normal(size=(151, 5)))
+    matrix = units @ units.T
+    assert gram._near_low_rank(matrix, 1e-9)
+    matrix[place] += 0.01
+    with pytest.raises(InputError, match="symmetric"):
+        LogDet(matrix)
+    matrix[place[::-1]] += 0.01
+    assert not LogDet(matrix).monotone
+
+
 def test_rounded_cosines_keep_the_guarantee():
     """Single precision leaves tiny negative eigenvalues, which do not count against a matrix."""
     units = gram.unit_rows(np.random.default_rng(0).standard_normal((60, 8), np.float32))

@@ -26,7 +26,8 @@ def test_pretrained_vectors_know_synonyms(source):
     assert embed(TEXTS[0], source) == pytest.approx(vectors[0], abs=1e-5)
     car, automobile, banana = unit_rows(Embeddings.of(source).encode(["car", "automobile", "banana"]))
     assert car @ automobile > car @ banana + 0.3
-    assert optsum.summarize(TEXTS, 10, "sememb", embeddings=source).selected in ([0, 2], [1, 2])
+    diverse = optsum.summarize(TEXTS, 10, "log-det:vectors=embeddings", embeddings=source)
+    assert diverse.selected in ([0, 2], [1, 2])
 
 
 def test_a_worker_without_the_file_says_so(tmp_path):
