@@ -49,19 +49,28 @@ def sees_references(objective: str) -> bool:
     return "rouge" in objective.lower()
 
 
+def _outcome(measure: str, judged: list[dict[str, Gain]]) -> str:
+    gains = [own[measure] for own in judged]
+    better, worse = (sum(sign * gain.change > gain.margin for gain in gains) for sign in (1, -1))
+    if not better and not worse:
+        return f"made no clear difference to {measure}"
+    return f"clearly raised {measure} for {better or 'none'}" + (
+        f" but lowered it for {worse}" if worse else ""
+    )
+
+
 def rouge_verdict(gains: Gains, leader: str | None) -> str:
     """About the objectives that could be used on new text."""
-    measure = "ROUGE-2 recall"
-    judged = [own[measure] for name, (_, own) in gains.items() if not sees_references(name)]
-    judged = [gain for gain in judged if not math.isnan(gain.margin)]
+    judged = [
+        own
+        for name, (count, own) in gains.items()
+        if count >= _FEWEST_INSTANCES and not sees_references(name)
+    ]
     if not judged:
         return ""
-    better, worse = (sum(sign * gain.change > gain.margin for gain in judged) for sign in (1, -1))
-    outcome = f"made no clear difference to {measure}"
-    if better or worse:
-        outcome = f"clearly raised {measure} for {better or 'none'} and lowered it for {worse or 'none'}"
+    first, second = (_outcome(f"ROUGE-{n} recall", judged) for n in (1, 2))
     among = counted(len(judged), "reference-free objective")
-    return f"Across {among}, replacing {leader} by the optimum {outcome}."
+    return f"Across {among}, replacing {leader} by the optimum {first}, and {second}."
 
 
 def _figure(gains: Gains) -> Figure:
