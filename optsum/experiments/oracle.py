@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from optsum.algorithms.ranking import ranked_sets
+from optsum.algorithms.ranking import Ranking, ranked_sets
+from optsum.algorithms.result import Result
 from optsum.errors import InputError, SolverError
 from optsum.experiments.results import Rows, collect, located, sources
 from optsum.experiments.runs import run_jobs
+from optsum.forms.overlap import Overlap
 from optsum.instance import Instance
 from optsum.io.rows import Output
 from optsum.metrics.extracts import extracts
@@ -45,18 +47,28 @@ def _task(plan: _Plan, instance: Instance) -> Task:
     return task
 
 
+def _label_sets(plan: _Plan, task: Task, best: Result) -> Ranking:
+    problem = task.problem(plan.objective)
+    if isinstance(problem.form, Overlap) and best.upper_bound == 0 and not best.selected:
+        # All other sets score 0 too and are padding, which ranking would find out one by one.
+        only = Ranking([best])
+        only.complete = True
+        return only
+    most, limit = plan.sets or 1, task.settings.time_limit
+    return ranked_sets(problem, plan.solver.bind(task), most, plan.only_optimal, limit)
+
+
 def _label(plan: _Plan, instance: Instance) -> list[Row]:
     objective, solver = plan.objective, plan.solver
     with located(instance):
         task = _task(plan, instance)
         problem, texts = task.problem(objective), extracts(task.document)
         try:
-            if plan.sets:
-                limit = task.settings.time_limit
-                results = ranked_sets(problem, solver.bind(task), plan.sets, plan.only_optimal, limit)
-            result = results[0] if plan.sets else task.solve(objective, solver)
+            result = task.solve(objective, solver)
+            results = _label_sets(plan, task, result) if plan.sets else Ranking()
         except SolverError as error:
             raise SolverError(f"{instance.origin or instance.id}: {solver.typed} {error}") from None
+    result = results[0] if results else result
     row = result_row(task, objective, solver, result)
     relate([row], problem.form.has_ratio)
     row["rouge"] = texts.scores(result.selected, plan.best_reference)

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from optsum.errors import NotApplicable
 from optsum.forms.base import Form
-from optsum.forms.kernel import Floats, Ints
+from optsum.forms.kernel import Flags, Floats, Ints
 from optsum.forms.model import Model
 from optsum.forms.overlap_kernel import EMPTY, OverlapKernel, match_ngrams
 from optsum.forms.ratio import Arcs, Ratio, add_best_ratio
@@ -30,7 +30,8 @@ class Overlap(Form):
         self.n, self.terms, self.harmonic, self.best, self.crossing = n, len(orders), harmonic, best, crossing
         *arrays, parents, labels = match_ngrams(tokens, bounds, n, orders[0], orders[-1])
         self.starts, self.columns, self.copies, self.wanted, self.sizes = arrays
-        self.size, self.filled = len(self.columns), np.greater(bounds[1 : n + 1], bounds[:n])
+        self.size = len(self.columns)
+        self.filled: Flags = bounds[1 : n + 1] > bounds[:n]  # whether an item has tokens
         self.ends = self.junctions = np.empty((0, 0), np.int32)
         if crossing:
             self._find_junctions(np.append(tokens, 0), bounds, parents, labels)

@@ -90,8 +90,8 @@ def _most_hits(ratio: Ratio, variables: Ints, hits: Floats, lengths: Ints) -> Fl
     own = np.bincount(variables, hits, n)[:n] + ratio.rate * ratio.crossing
     order = np.argsort(-own / np.maximum(ratio.lengths, 1))
     order = order[ratio.lengths[order] > 0]
-    curve = (np.append(0, amounts[order].cumsum()) for amounts in (ratio.lengths, own))
-    return np.minimum(np.floor(np.interp(lengths, *curve) + 1e-6), ratio.size)
+    spent, gained = (np.append(0, amounts[order].cumsum()) for amounts in (ratio.lengths, own))
+    return np.minimum(np.floor(np.interp(lengths, spent, gained) + 1e-6), ratio.size)
 
 
 def _longest(model: Model, lengths: Ints) -> int:

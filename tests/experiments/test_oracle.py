@@ -72,6 +72,12 @@ def test_label_sets_match_enumeration():
     assert (every["sets_complete"], capped["sets_complete"], len(capped["sets"])) == (True, False, 1)
 
 
+def test_without_a_match_the_only_optimal_set_is_empty():
+    """The list is complete although every set ties at 0."""
+    row = label(["a b"] * 200, "c d", all_optimal=True)
+    assert ([entry["selected"] for entry in row["sets"]], row["sets_complete"]) == ([[]], True)
+
+
 @pytest.mark.parametrize(
     "options", [{"top": 2, "all_optimal": True}, {"top": 0}, {"cap": 3}, {"top": 2, "solver": "greedy"}]
 )

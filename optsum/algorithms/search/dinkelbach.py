@@ -52,7 +52,7 @@ def dinkelbach(form: Overlap, problem: Problem, run: Run) -> Answer:
     bound = max(search.close(root, terms) for terms in choices)
     if search.target > search.value:
         bound = max(bound, search.target)
-    return Answer(search.best, bound, bound == -math.inf, method="Dinkelbach")
+    return Answer(search.best, float(bound), bool(bound == -math.inf), method="Dinkelbach")
 
 
 class _Term(NamedTuple):
@@ -98,7 +98,7 @@ class _Search:
             selected, excess = self._maximize(root, relaxed, [level])
             self.offer(selected)
             if selected is None or (score := relaxed.score(selected)) <= level:
-                return level + max(excess, 0.0)
+                return min(level + max(excess, 0.0), 1 / self.form.terms)
             level = score
         return 1 / self.form.terms
 
