@@ -37,9 +37,9 @@ def _lines(frame: pd.DataFrame) -> list[list[Line]]:
     shown = frame[frame.ratio.notna() | frame.unproven]
     groups: list[list[Line]] = []
     for objective, rows in by(shown, "objective"):
-        groups.append(lines := [(label(objective), None, None)])
+        groups.append([(label(objective), None, None)])
         for (solver, unproven), own in by(rows, "solver", "unproven"):
-            lines.append((label(solver) + ", unproven" * bool(unproven), solver, own))
+            groups[-1].append((label(solver) + ", unproven" * bool(unproven), solver, own))
     return groups
 
 
