@@ -47,7 +47,7 @@ class Overlap(Form):
         self.junctions = np.zeros((len(known) + 1, len(known) + 1), np.int32)
         self.junctions[index[left[possible]], index[right[possible]]] = bigrams[possible]
         heads, tails = (np.where(self.filled, index[ends], EMPTY) for ends in (firsts, lasts))
-        sides = 1 * self.junctions.any(axis=0)[heads] + self.junctions.any(axis=1)[tails]
+        sides = np.sign(self.junctions.max(axis=0))[heads] + np.sign(self.junctions.max(axis=1))[tails]
         self.ends = np.stack([heads, tails, sides * self.filled], axis=1).astype(np.int32)
 
     def value(self, selected: Iterable[int]) -> float:
