@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from optsum.experiments.generate import generate as generate
     from optsum.experiments.oracle import oracle as oracle
     from optsum.instance import Instance as Instance
+    from optsum.io.parallel import translated as translated
     from optsum.report.page import write_report as write_report
     from optsum.solving import best_sets as best_sets
     from optsum.solving import solve as solve
@@ -34,6 +35,7 @@ _HOMES = {
     "oracle": "experiments.oracle",
     "solve": "solving",
     "summarize": "summary",
+    "translated": "io.parallel",
     "write_report": "report.page",
 }
 __all__ = list(_HOMES)

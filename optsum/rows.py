@@ -30,9 +30,12 @@ def result_row(task: Task, objective: str, solver: Solver, result: Result) -> Ro
     shown = ("status", "selected", "cost", "value", "upper_bound", "guarantee", "seconds", "order")
     row = new_row(task, objective, solver, **{name: getattr(result, name) for name in shown})
     row.update(items=problem.n, method=result.method or None, note=result.note or None)
-    if task.instance.numeric is None:
+    own = problem.form.describe(result.selected)
+    if "selected" in own:  # the form has more items than the row shows
+        row["order"] = [item for item in result.order if item in own["selected"]]
+    if task.instance.numeric is None and "sentences" not in own:
         row["sentences"] = [task.document.sentences[item] for item in result.selected]
-    return row | problem.form.describe(result.selected)
+    return row | own
 
 
 def relate(rows: Sequence[Row], has_ratio: bool) -> None:

@@ -118,12 +118,23 @@ class Task:
         if key not in self._problems:
             built = [(w, build(self)) for w, build in _builders(objective)]
             parts = [(w, part.form if isinstance(part, Problem) else part) for w, part in built]
-            form = parts[0][1] if len(parts) == 1 and parts[0][0] == 1 else mix(parts)
+            alone = len(parts) == 1 and parts[0][0] == 1
+            if not alone and any(hasattr(part, "unsuited_solvers") for _, part in parts):
+                raise InputError("an objective that compresses cannot be weighted or added to another")
+            form = parts[0][1] if alone else mix(parts)
             own = next((part for _, part in built if isinstance(part, Problem)), None)
             self._problems[key] = own.with_form(form) if own else self.constrain(form)
         return self._problems[key]
 
+    def suits(self, objective: str, solver: Solver) -> bool:
+        """False where the items are parts of sentences, and the solver cannot put a sentence together."""
+        return solver.signature.split(":")[0] not in getattr(
+            self.problem(objective).form, "unsuited_solvers", ()
+        )
+
     def solve(self, objective: str, solver: Solver) -> Result:
+        if not self.suits(objective, solver):
+            raise NotApplicable(f"{solver.typed} cannot compress sentences; use greedy or an exact solver")
         settings = self.settings
         return run_solver(
             self.problem(objective), solver.bind(self), settings.time_limit, settings.gap, settings.seed

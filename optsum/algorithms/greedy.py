@@ -1,6 +1,7 @@
 """Modified greedy, Greedy+Max and sampled greedy, with a data-dependent bound on the optimum."""
 
 import math
+from functools import singledispatch
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ from optsum.algorithms.queue import (
     rekey,
 )
 from optsum.errors import InputError
+from optsum.forms.base import Form
 from optsum.forms.kernel import Floats, Ints, leaf
 
 # Up to this many items the bound is taken at every prefix; beyond, at the first and the last.
@@ -124,6 +126,12 @@ def _greedy(
     return result.items, result.size[0], bound, ended
 
 
+@singledispatch
+def greedy_form(form: Form, problem: Problem, run: Run, r: float) -> Answer | None:
+    """A form whose items cannot be added one at a time registers its own greedy method here."""
+    return None
+
+
 def _run(
     problem: Problem,
     run: Run,
@@ -136,6 +144,8 @@ def _run(
     if not 0 <= r <= 10:
         raise InputError(f"r must lie between 0 and 10, not {r}")
     form = problem.form
+    if own := greedy_form(form, problem, run, r):
+        return own
     items, size, bound, ended = run_kernel(
         _greedy,
         form.kernel,

@@ -58,7 +58,6 @@ _scores = options.together(
     ),
     option("--word-limit", type=click.IntRange(1), metavar="N", help="ROUGE sees each text's first N words."),
     option("--byte-limit", type=click.IntRange(1), metavar="N", help="ROUGE sees each text's first N bytes."),
-    option("--characters", is_flag=True, help="In Chinese and Japanese, compare characters and not words."),
     option(
         "--measure",
         type=click.Choice(["f", "recall", "precision"]),

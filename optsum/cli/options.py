@@ -123,6 +123,7 @@ text = together(
     option(
         "--language", metavar="CODE", help="For stems and stop words. Default: en, ja or zh by the script."
     ),
+    option("--characters", is_flag=True, help="In Chinese and Japanese, compare characters and not words."),
 )
 encoding = option("--encoding", metavar="NAME", help="Of the input. Default: detected.")
 reading = together(
@@ -136,6 +137,10 @@ reading = together(
     option("--background-field", metavar="NAMES", help="Documents that the reader already knows."),
     option("--columns", metavar="NAMES", help="Column names, for a table without a header."),
     option("--delimiter", metavar="CHAR", help="Of a table. Default: detected."),
+    option("--translation", metavar="FILE", help="The translation of each line of the input."),
+    option("--alignment", metavar="FILE", help="Each line's word links i-j, from source to translation."),
+    option("--alignment-base", type=click.IntRange(0, 1), help="The first word's number. Default: detected."),
+    option("--source-language", metavar="CODE", help="Of translated input; --language is the translation's."),
 )
 embeddings = option(
     "--embeddings",

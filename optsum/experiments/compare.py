@@ -11,6 +11,7 @@ from optsum.experiments.missteps import add_missteps
 from optsum.experiments.results import Rows, collect, located, sources
 from optsum.experiments.runs import run_jobs
 from optsum.instance import Instance
+from optsum.io.parallel import translation_of
 from optsum.io.rows import Output
 from optsum.registry import objective_signature, objective_terms
 from optsum.rows import Row, new_row, relate, result_row
@@ -21,6 +22,7 @@ from optsum.text.document import Document
 from optsum.text.settings import TextSettings
 
 TEXT_OBJECTIVES = ("concepts", "facility-location", "saturated-coverage", "lin-bilmes")
+TRANSLATED_OBJECTIVES = ("phrases", "phrases:compress=true")
 # CBC joins the default solvers on coverage models of up to this many entries, where it is quick.
 _CBC_OBJECTIVES, _CBC_ENTRIES = ("rouge", "concepts", "coverage"), 600
 
@@ -38,7 +40,8 @@ class _Job:
 def default_objectives(instance: Instance) -> Sequence[str]:
     if instance.numeric is not None:
         return [instance.numeric["objective"]]
-    return ("rouge", *TEXT_OBJECTIVES) if instance.references else TEXT_OBJECTIVES
+    usual = TRANSLATED_OBJECTIVES if translation_of(instance) else TEXT_OBJECTIVES
+    return ("rouge", *usual) if instance.references else usual
 
 
 def objective_jobs(
@@ -59,7 +62,11 @@ def _default_solvers(task: Task, objective: str) -> list[Solver]:
             names += ["cbc"] * (form.separable is not None and form.size <= _CBC_ENTRIES)
         except NotApplicable:
             pass
-    return [find_solver(name) for name in names]
+    solvers = [find_solver(name) for name in names]
+    try:
+        return [solver for solver in solvers if task.suits(objective, solver)]
+    except NotApplicable:
+        return solvers
 
 
 @lru_cache(1)

@@ -50,6 +50,8 @@ def _system(name: str, oracle: str) -> System:
     if head not in solver_names() and not name.endswith(".py"):
         raise unknown_name("system", head, ["oracle", *objective_names(), *solver_names()])
     chosen = find_solver(name)
+    if head == "extract-compress-translate":  # the one baseline whose items are phrases
+        return System(name, "phrases:compress=true", chosen)
     return System(name, None if _is_baseline(chosen) else DEFAULT_OBJECTIVE, chosen)
 
 

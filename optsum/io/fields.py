@@ -11,6 +11,7 @@ from optsum.io.decoding import check_text
 from optsum.io.field_names import ITEM_ROLES, ONE_REFERENCE, find_fields, matching, plain, requested
 from optsum.io.numeric import DATA_KEYS, checked_budget, checked_costs, checked_numeric
 from optsum.io.options import ReadOptions
+from optsum.io.parallel import from_record, translation_fields
 
 _SENTENCE_TAG = re.compile(r"</?[tS]>|<[nq]>")
 
@@ -21,6 +22,11 @@ class MissingField(InputError):
 
 def to_instance(fields: dict[str, Any], default_id: str, origin: str, options: ReadOptions) -> Instance:
     """Raises InputError with the cause; the caller adds the place."""
+    if keys := translation_fields(fields):
+        instance = to_instance(
+            {k: v for k, v in fields.items() if k not in keys}, default_id, origin, options
+        )
+        return from_record(instance, fields[keys[0]], keys[1] and fields[keys[1]], options)
     found = _roles(tuple(fields), options)
     empty = [key for role in ITEM_ROLES for key in found.get(role, ()) if _blank(fields[key])]
     if empty and not any(requested(role, options) for role in ITEM_ROLES):

@@ -1,6 +1,7 @@
 """Instances from files, folders, archives and stdin."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from io import BufferedReader
 from itertools import chain, islice
 
@@ -11,6 +12,7 @@ from optsum.io.fields import MissingField, lines_of, to_instance
 from optsum.io.layouts import Group, groups_at, named_apart
 from optsum.io.markup import documents_in
 from optsum.io.options import DEFAULTS, Paths, ReadOptions, path_list
+from optsum.io.parallel import Lines, from_lines, is_parallel
 from optsum.io.records import PARQUET, TABLES, Record, Records, records_in
 from optsum.io.sources import File, reading
 
@@ -31,9 +33,19 @@ def read_instances(paths: Paths, options: ReadOptions = DEFAULTS) -> Iterator[In
         groups += (found := groups_at(path))
         if not found:
             yield InputError(f"{path}: holds no instances")
+    if options.translation or options.alignment:
+        if [group.layout for group in groups] != ["file"]:
+            yield InputError("--translation and --alignment go with one source file; for more, use folders")
+            return
+        target, links = (
+            File.at(str(path)) if path else None for path in (options.translation, options.alignment)
+        )
+        groups = [replace(groups[0], layout="parallel", translation=target, alignment=links)]
     for group in named_apart(groups):
         try:
-            if group.layout == "file" and not group.references:
+            if group.layout == "parallel":
+                yield _parallel_instance(group, options)
+            elif group.layout == "file" and not group.references:
                 yield from _file_instances(group, options)
             else:
                 yield _text_instance(group, _texts(group.documents, options), options)
@@ -79,7 +91,7 @@ def _text_instance(group: Group, documents: tuple[str, ...], options: ReadOption
     if not documents:
         raise InputError(f"{group.origin}: holds no text")
     by_line = group.layout == "topic"
-    return Instance(
+    instance = Instance(
         id=group.name,
         origin=group.origin,
         sentences=tuple(lines_of("\n".join(documents))) if by_line else (),
@@ -87,6 +99,19 @@ def _text_instance(group: Group, documents: tuple[str, ...], options: ReadOption
         references=tuple("\n".join(lines_of(text)) for text in _texts(group.references, options)),
         background=_texts(group.background, options),
     )
+    if group.layout == "file" and len(documents) == 1 and is_parallel(documents[0]):
+        return from_lines(instance, Lines(group.origin, documents[0]), None, None, options)
+    return instance
+
+
+def _parallel_instance(group: Group, options: ReadOptions) -> Instance:
+    def lines(file: File) -> Lines:
+        with reading(file) as stream:
+            return Lines(file.origin, decode(stream, options.encoding))
+
+    source = lines(group.documents[0])
+    target, links = (lines(file) if file else None for file in (group.translation, group.alignment))
+    return from_lines(_text_instance(group, (source.text,), options), source, target, links, options)
 
 
 def _texts(files: tuple[File, ...], options: ReadOptions) -> tuple[str, ...]:

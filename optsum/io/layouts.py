@@ -20,7 +20,9 @@ class Group:
     documents: tuple[File, ...]
     references: tuple[File, ...] = ()
     background: tuple[File, ...] = ()
-    layout: str = "file"  # or "cluster", or "topic" for one sentence a line
+    layout: str = "file"  # "cluster", "topic" for one sentence a line, or "parallel"
+    translation: File | None = None
+    alignment: File | None = None
 
 
 def groups_at(path: str | Path) -> list[Group]:
@@ -57,6 +59,8 @@ def _groups(folder: Folder) -> Iterator[Group]:
     if folder.child("documents"):
         parts = (tuple(files_below(folder.child(name))) for name in ("documents", "references", "background"))
         yield Group(folder.name, folder.origin, next(parts), next(parts), next(parts), "cluster")
+    elif parallel := _parallel(folder):
+        yield parallel
     elif topics and gold:
         yield from _topics(topics, gold)
     else:
@@ -70,6 +74,16 @@ def _groups(folder: Folder) -> Iterator[Group]:
                 yield Group(
                     entry.stem, entry.origin, (entry,), tuple(f for f in beside if isinstance(f, File))
                 )
+
+
+def _parallel(folder: Folder) -> Group | None:
+    """A folder with files named `source`, `alignment` and perhaps `target`, of any extension."""
+    files = {entry.stem.lower(): entry for entry in folder.sorted() if isinstance(entry, File)}
+    target, links = files.get("target"), files.get("alignment")
+    if "source" not in files or not links:
+        return None
+    references = tuple(files_below(folder.child("references")))
+    return Group(folder.name, folder.origin, (files["source"],), references, (), "parallel", target, links)
 
 
 def _topics(topics: File | Folder, gold: File | Folder) -> Iterator[Group]:

@@ -22,6 +22,10 @@ class ReadOptions:
     background_field: Fields = ()
     columns: Fields = ()  # the column names of a table that has no header
     delimiter: str | None = None
+    translation: str | os.PathLike | None = None  # a file with the translation of each line of the input
+    alignment: str | os.PathLike | None = None  # a file with each line's word links
+    alignment_base: int | None = None  # 0 or 1; None: told by the links
+    source_language: str | None = None  # of translated input; None: by the script
 
     def __post_init__(self) -> None:
         for key, value in vars(self).items():

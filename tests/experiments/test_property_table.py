@@ -65,3 +65,21 @@ def test_volumes(outer, submodular):
     gram = vectors @ vectors.T
     found = optsum.check(lambda s: outer(np.linalg.det(gram[np.ix_([*s], [*s])])) if s else 0, 5)
     assert not found.monotone and found.submodular == submodular
+
+
+@pytest.mark.parametrize(
+    ("objective", "expected"),
+    [
+        ("phrases:eta=0", [True, True, True]),
+        ("phrases:eta=-3", [True, False, True]),
+        ("phrases:eta=-3:compress=true", [True, False, False]),
+    ],
+)
+def test_translated_phrases(objective, expected):
+    """Distortion, which takes a translation that reorders, costs monotonicity; compression costs both."""
+    sources = ["cat dog fox", "cat dog", "fox owl"]
+    links = ["0-2 1-1 2-0", "0-0 1-1", "0-1 1-0"]
+    instance = optsum.translated(sources, ["fu doggo ka", "ka doggo", "ulu fu"], links)
+    (row,) = optsum.check_instances(instance, objective, jobs=1)
+    assert row["exhaustive"] and [row[name] for name in PROPERTIES] == expected
+    assert [name in row["claimed"] for name in PROPERTIES] == expected

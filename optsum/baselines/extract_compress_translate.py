@@ -1,0 +1,34 @@
+"""Baseline (ENcomp) of Yao, Wan and Xiao 2015."""
+
+import numpy as np
+
+from optsum.algorithms import clock
+from optsum.algorithms.growing import grow
+from optsum.algorithms.problem import Answer, Problem, Run
+from optsum.errors import NotApplicable
+from optsum.task import Task
+from optsum.translation.compressing import CompressedText, compressive_problem
+from optsum.translation.scores import Scores
+from optsum.translation.segmentation import Sentence, is_aligned, source_document
+
+
+def select(task: Task, problem: Problem, run: Run) -> Answer:
+    """Extract and compress the source by the growing algorithm, then keep those phrases' translations.
+    For phrases:compress=true. No guarantee.
+    """
+    form = problem.form
+    if not isinstance(form, CompressedText):
+        raise NotApplicable("this baseline drops phrases; use it with phrases:compress=true")
+    with clock.paused():
+        source = source_document(task) if is_aligned(task) else task.document
+        # The same phrases in the source's order and words, at the cost of their translations.
+        count, text = form.sentence_count, form.text
+        order = np.lexsort(np.array([[phrase.start for phrase in text.phrases], text.owners]))
+        phrases = [text.phrases[p]._replace(target=text.phrases[p].source) for p in order]
+        sentences = [Sentence(phrases[first:end], "") for first, end in zip(text.bounds, text.bounds[1:])]
+        scores = Scores(task, sentences, source, source, text.weights)
+        mirror = CompressedText(scores, form.chains.lengths[count + order], form.keep)
+        mirror.threshold = form.threshold
+    found = grow(mirror, compressive_problem(task, mirror, problem.costs[:count]), run).selected
+    items = np.append(np.arange(count), count + order)
+    return Answer(None if found is None else items[list(found)].tolist())

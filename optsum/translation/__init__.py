@@ -1,0 +1,1 @@
+"""Phrase-based summarization, across languages or in one (Yao, Wan and Xiao 2015)."""
