@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from optsum.experiments.check import check as check
     from optsum.experiments.check_instances import check_instances as check_instances
     from optsum.experiments.compare import compare as compare
+    from optsum.experiments.correlate import correlate as correlate
     from optsum.experiments.evaluate import evaluate as evaluate
     from optsum.experiments.generate import generate as generate
     from optsum.experiments.oracle import oracle as oracle
@@ -30,6 +31,7 @@ _HOMES = {
     "check": "experiments.check",
     "check_instances": "experiments.check_instances",
     "compare": "experiments.compare",
+    "correlate": "experiments.correlate",
     "evaluate": "experiments.evaluate",
     "generate": "experiments.generate",
     "oracle": "experiments.oracle",

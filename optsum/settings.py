@@ -17,6 +17,7 @@ from optsum.spec import show
 from optsum.text.settings import EXCEPTION_FILES, UNITS, TextSettings, parse_exceptions, parse_stopwords
 
 if TYPE_CHECKING:
+    from optsum.importance.background import Background
     from optsum.opinion.aspects import Aspects
     from optsum.opinion.classifier import Classifier
     from optsum.opinion.lexicon import Lexicon
@@ -39,6 +40,7 @@ class Settings:
     group_limit: int | None = None
     tree: str | None = None  # "given" or "induced"
     embeddings: Any = None  # an `optsum.vectors.Embeddings`; None: the built-in vectors
+    background: "Background | None" = None  # None: the instance's own, else uniform
     lexicon: "Lexicon | None" = None  # None: the built-in one
     aspects: "Aspects | None" = None  # None: found in the text
     labelled_sentences: "Classifier | None" = None  # of subjectivity
@@ -119,6 +121,12 @@ def _embeddings(source: Any) -> Any:
     return Embeddings.of(source)
 
 
+def _background(source: Any) -> "Background":
+    from optsum.importance.background import Background
+
+    return Background.of(source)
+
+
 def _opinion(module: str, loader: str) -> Any:
     return lambda source: getattr(import_module(f"optsum.opinion.{module}"), loader)(source)
 
@@ -128,6 +136,7 @@ _LOADERS: dict[str, Any] = {
     "stopwords": _stopwords,
     "stem_exceptions": _stem_exceptions,
     "embeddings": _embeddings,
+    "background": _background,
     "lexicon": _opinion("lexicon", "load_lexicon"),
     "aspects": _opinion("aspects", "load_aspects"),
     "labelled_sentences": _opinion("classifier", "subjectivity_classifier"),

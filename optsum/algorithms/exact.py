@@ -50,10 +50,16 @@ def brute_force(problem: Problem, run: Run) -> Answer:
     return marginal_search(problem, run, incumbent(problem, run).selected, prune=False)
 
 
-def by_program(backend: str, problem: Problem, run: Run, floor: Answer | None = None) -> Answer:
+@singledispatch
+def program_form(form: Form, backend: str, problem: Problem, run: Run, floor: Answer) -> Answer:
+    """Solve a form's integer program. A form that is best solved as several registers that here."""
     from optsum.algorithms.mip.solve import solve_program
 
-    return solve_program(backend, problem, run, floor or incumbent(problem, run))
+    return solve_program(backend, problem, run, floor)
+
+
+def by_program(backend: str, problem: Problem, run: Run, floor: Answer | None = None) -> Answer:
+    return program_form(problem.form, backend, problem, run, floor or incumbent(problem, run))
 
 
 def _prove(problem: Problem, run: Run) -> Answer:

@@ -17,6 +17,7 @@ COMMANDS = (
     "oracle",
     "evaluate",
     "correlate",
+    "importance",
     "check",
     "report",
     "generate",

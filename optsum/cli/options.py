@@ -147,6 +147,9 @@ embeddings = option(
     metavar="SOURCE",
     help="A word2vec, GloVe, fastText or .npy file, a Hugging Face model, or lsa. Default: wordllama.",
 )
+background = option(
+    "--background", metavar="PATH", help="What the reader knows, for importance: a corpus, or a saved fit."
+)
 # What objectives draw on besides the instance.
 resources = together(
     option("--lexicon", metavar="FILE", help="Opinion words: SentiWordNet, VADER, or words and scores."),
@@ -155,6 +158,7 @@ resources = together(
     ),
     option("--labelled-sentences", metavar="PATH", help="Subjective and objective sentences, for mincut."),
     embeddings,
+    background,
 )
 running = together(
     option("--resume", is_flag=True, help="Go on with an unfinished --out file."),

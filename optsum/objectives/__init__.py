@@ -1,8 +1,10 @@
 """The set functions for `optsum.solve`, and one module for each objective that has a name."""
 
-import optsum.algorithms.search.cosine  # noqa: F401  (registers its exact method)
+import optsum.algorithms.search.cosine
+import optsum.algorithms.search.token_ranges  # noqa: F401
 from optsum.forms.cosine import Cosine
 from optsum.forms.distances import NearestDistance
+from optsum.forms.divergences import Importance, JensenShannon, KullbackLeibler
 from optsum.forms.functions import (
     Additive,
     Coverage,
@@ -24,6 +26,9 @@ __all__ = [
     "FacilityLocation",
     "FeatureBased",
     "GraphCut",
+    "Importance",
+    "JensenShannon",
+    "KullbackLeibler",
     "LogDet",
     "NearestDistance",
     "Oracle",

@@ -1,0 +1,45 @@
+"""The scoring functions that `correlate` compares with human judgements. Higher is meant to be better."""
+
+import math
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+from optsum.experiments.correlate_input import Topic
+from optsum.importance.extracts import extract_scores
+from optsum.importance.model import ImportanceModel
+from optsum.metrics.scoring import Case, Scoring
+from optsum.settings import Settings
+from optsum.text.document import Document
+
+NEGATED = ("Red", "KL", "JS")
+_EXTRACTS = ("ICSI", "Edmundson", "LexRank")
+FROM_SOURCE = ("theta_I", "Red", "Rel", "Inf", *_EXTRACTS, "KL", "JS", "KL_back", "JS_back")
+_ROUGE = {f"ROUGE-{n}-{part}": (f"rouge-{n.lower()}", part.lower()) for part in "RF" for n in "12L"}
+FROM_REFERENCES = (*_ROUGE, "BLEU")
+
+
+def topic_scores(
+    topic: Topic, metrics: Collection[str], settings: Settings, model_options: dict[str, Any]
+) -> dict[str, list[float]]:
+    """Each metric's score of each summary; NaN where it has none."""
+    instance, summaries = topic.instance, [summary for _, summary in topic.judged]
+    rows: list[dict[str, float]] = [{} for _ in summaries]
+    if (instance.sentences or instance.documents) and set(metrics) & set(FROM_SOURCE):
+        model = ImportanceModel(Document(instance, settings.text), settings.background, **model_options)
+        rows = list(map(model.scores, summaries))
+        for row, more in zip(rows, extract_scores(model, summaries) if set(metrics) & set(_EXTRACTS) else ()):
+            row.update(more)
+    needed = [_ROUGE[name][0] if name in _ROUGE else "bleu" for name in metrics if name in FROM_REFERENCES]
+    if instance.references and needed:
+        # Systems differ in their use of capitals, which BLEU would hold against them.
+        lower = replace(instance, references=tuple(text.lower() for text in instance.references))
+        found = Scoring.of(needed, settings).score([Case(summary.lower(), lower) for summary in summaries])
+        for row, own in zip(rows, found):
+            row.update({name: own[key][part] for name, (key, part) in _ROUGE.items() if key in own})
+            row["BLEU"] = own["bleu"]["sentence"] if "bleu" in own else math.nan
+    return {
+        name: [(-1 if name in NEGATED else 1) * row.get(name, math.nan) for row in rows]
+        for name in metrics
+        if name in FROM_SOURCE + FROM_REFERENCES
+    }
