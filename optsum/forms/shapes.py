@@ -93,7 +93,7 @@ def tangent(
                 min(lift + 1 - math.exp(-math.sqrt(2 * lift) - lift / 3), 50)
             )
         else:
-            depth = -math.log1p(-min(lift * math.exp(min(total, 700)), 0.999999))
+            depth = -math.log1p(-min(lift * math.exp(min(total, 700)), 1 - 1e-16))
             reach = depth + math.log1p(depth + math.sqrt(2 * depth))
         slope = derivative(shape, parameter, total + reach)
     return reach, slope, rise(shape, parameter, tables, total, reach) - slope * reach
