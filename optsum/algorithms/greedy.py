@@ -74,6 +74,7 @@ def _greedy(
     divisors: Floats,
     submodular: bool,
     monotone: bool,
+    lazy: bool,
     augment: bool,
     fill: bool,
     sample: int,
@@ -83,7 +84,7 @@ def _greedy(
     """Returns the items in order, their number (-1 for none), the bound, and whether it ended."""
     n = len(space.costs)
     p = begin(f, space, state)
-    first, room, lazy = p.size[0], p.room[0], submodular and space.packing
+    first, room = p.size[0], p.room[0]
     gains, stamps, pool = np.zeros(n), np.full(n, -1, np.int64), np.arange(n if sample else 0)
     ranked, by_cost = new_queue(gains, stamps, divisors), new_queue(gains, stamps, space.costs)
     by_gain = new_queue(gains, stamps, np.ones(n if augment else 0))
@@ -95,8 +96,8 @@ def _greedy(
                 if fits(space, p, item, space.limits):
                     offer(augmented, space, p, item, gains[item])
     bound = _knapsack_bound(f, space, p, by_cost, room) if submodular else np.inf
-    load(ranked, p, space, room)
-    if augment:
+    if lazy:
+        load(ranked, p, space, room)
         load(by_gain, p, space, room)
     ended = True
     while True:
@@ -143,17 +144,20 @@ def _run(
 ) -> Answer:
     if not 0 <= r <= 10:
         raise InputError(f"r must lie between 0 and 10, not {r}")
-    form = problem.form
+    form, eager = problem.form, problem.form.eager
     if own := greedy_form(form, problem, run, r):
         return own
+    if eager and problem.budget * problem.n > eager.most_items * problem.costs.sum():
+        eager = None
     items, size, bound, ended = run_kernel(
         _greedy,
-        form.kernel,
+        eager.kernel if eager else form.kernel,
         problem.space,
-        form.start(),
+        eager.state if eager else form.start(),
         problem.costs if r == 1 else problem.costs**r,
         form.submodular,
         form.monotone,
+        form.submodular and problem.space.packing and not eager,
         augment,
         fill,
         sample,

@@ -92,14 +92,24 @@ def leader(f: Any, space: Space, p: Partial, q: Queue, fitting: bool) -> int:
 
 
 @leaf
+def _scan(f: Any, space: Space, p: Partial, q: Queue) -> int:
+    """The best item that fits, by computing every gain."""
+    best, best_key, room = -1, -np.inf, p.room[0]
+    for item in range(len(q.keys)):
+        if p.free[item] & (space.costs[item] <= room):
+            gain = f.gain(p.state, item)
+            if gain >= best_key * q.divisors[item] or best_key < 0:
+                key = density(gain, q.divisors[item])
+                if key > best_key and fits(space, p, item, space.limits):
+                    best, best_key = item, key
+                    q.gains[item], q.stamps[item] = gain, p.size[0]
+    return best
+
+
+@leaf
 def choose(f: Any, space: Space, p: Partial, q: Queue, lazy: bool, fill: bool) -> int:
     """Greedy's next item, or -1. It must gain something, unless to `fill` or to reach a minimum."""
-    if not lazy:
-        for item in range(len(q.keys)):
-            if p.free[item] and space.costs[item] <= p.room[0]:
-                refresh(f, q, p, item)
-        load(q, p, space, p.room[0])
-    item = leader(f, space, p, q, True)
+    item = leader(f, space, p, q, True) if lazy else _scan(f, space, p, q)
     return item if item < 0 or q.gains[item] > 0 or fill or not satisfied(space, p, -1) else -1
 
 

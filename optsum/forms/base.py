@@ -11,6 +11,7 @@ from optsum.forms.kernel import Floats
 from optsum.forms.model import Model
 
 if TYPE_CHECKING:
+    from optsum.forms.eager import Eager
     from optsum.forms.separable import Separable
 
 
@@ -18,6 +19,7 @@ class Form(ABC):
     """A function of subsets of range(n). Its properties follow from its data, not its class."""
 
     n: int
+    eager: "Eager | None" = None  # a kernel that greedy prefers for short selections
     size: int = 0  # stored entries, where a sparse copy of them might be made
     details: dict[str, Any] | None = None  # choices made in building it, such as a cap
     note: str = ""  # what a reader of any result on this function must know

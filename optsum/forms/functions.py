@@ -9,6 +9,7 @@ from scipy import sparse
 
 from optsum.errors import InputError, unknown_name
 from optsum.forms.arrays import as_matrix, as_vector, refuse
+from optsum.forms.eager import eager
 from optsum.forms.separable import Separable
 from optsum.forms.shapes import CAP, EXP, LOG, MAX, SQRT
 
@@ -26,6 +27,7 @@ class Coverage(Separable):
         super().__init__(_sparse(matrix), CAP, weights)
         if self.signed:
             refuse(self.matrix, self.matrix.data < 0, "matrix", "it must not be negative")
+        self.eager = eager(self, CAP)
 
     @classmethod
     def from_sets(cls, sets: Sequence[Sequence[int]], weights: Any = None) -> "Coverage":
@@ -81,6 +83,7 @@ class FeatureBased(Separable):
         if concave not in shapes:
             raise unknown_name("concave function", concave, shapes)
         super().__init__(matrix, shapes[concave], weights)
+        self.eager = eager(self, shapes[concave])
 
 
 class Additive(Separable):
