@@ -109,7 +109,9 @@ def compare(ours, theirs, apricot, costs) -> list[str]:
         extra = {} if costs is None else {"costs": costs.tolist(), "costSensitiveGreedy": True}
         return [item for item, _ in function.maximize(BUDGET, "LazyGreedy", show_progress=False, **extra)]
 
-    total, solve, selected = fastest(two_steps(ours, lambda f: optsum.solve(f, BUDGET, costs, "greedy").selected))
+    total, solve, selected = fastest(
+        two_steps(ours, lambda f: optsum.solve(f, BUDGET, costs, "greedy").selected)
+    )
     peers = [fastest(apricot_run(*apricot, costs, name), 0) for name in ("lazy", "naive")]
     peers += [fastest(two_steps(theirs, submodlib_solve))] if theirs else []
     spent = (lambda s: len(s)) if costs is None else (lambda s: costs[s].sum())
@@ -135,7 +137,9 @@ def main() -> None:
         functions = inputs(n)
         for name, builders in functions.items():
             for costs in (None, np.random.default_rng(1).uniform(0.5, 1.5, n)):
-                rows.append([name, f"{n:,}", "counts" if costs is None else "costs", *compare(*builders, costs)])
+                rows.append(
+                    [name, f"{n:,}", "counts" if costs is None else "costs", *compare(*builders, costs)]
+                )
     header = ["function", "items", "budget", "with set-up, ms", "peer", "ratio", "solve, ms", "peer", "ratio"]
     memory = max(extra_memory(functions[name][0]) for name in ("facility location", "saturated coverage"))
     note = f"On the dense 200 MB matrix, building and solving allocate at most {memory:.1f} MB."

@@ -5,7 +5,8 @@ from itertools import combinations
 import numpy as np
 from scipy import sparse
 
-from optsum.algorithms.problem import Constraints, Problem
+from optsum.algorithms.constraints import Constraints
+from optsum.algorithms.problem import Problem
 from optsum.forms.functions import (
     Additive,
     Coverage,
@@ -62,6 +63,7 @@ MONOTONE = {
     "square roots": lambda rng, n: FeatureBased(m := matrix(rng, n), "sqrt", weights(rng, m)),
     "logarithms": lambda rng, n: FeatureBased(m := matrix(rng, n), "log", weights(rng, m)),
     "probabilistic coverage": lambda rng, n: ProbabilisticCoverage(matrix(rng, n).minimum(1)),
+    "square roots after others": lambda rng, n: FeatureBased(m := matrix(rng, n)).given(m[[0]]),
     "rising tables": lambda rng, n: tables(rng, n, False),
 }
 FORMS = MONOTONE | {

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from optsum.algorithms.problem import Constraints, Problem
+from optsum.algorithms.constraints import Constraints
+from optsum.algorithms.problem import Problem
 from optsum.algorithms.ranking import Ranking, ranked_sets
 from optsum.algorithms.result import Result, run_solver
-from optsum.errors import InputError
+from optsum.errors import InputError, unknown_name
 from optsum.forms.base import Form
 from optsum.settings import check_limits
 from optsum.solver import OwnSolver, find_solver
@@ -16,6 +17,8 @@ def _problem(objective: Form, budget: float, costs: Any, constraints: dict[str, 
         raise InputError(
             "the objective must come from optsum.objectives; wrap a function in Oracle(function, n)"
         )
+    for name in constraints.keys() - Constraints.__annotations__.keys():
+        raise unknown_name("constraint", name, Constraints.__annotations__)
     return Problem(objective, budget, costs, Constraints(**constraints) if constraints else None)
 
 

@@ -1,5 +1,6 @@
 """One summary of one text."""
 
+import html
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -25,6 +26,11 @@ class Summary(Result):
     def text(self) -> str:
         """One sentence a line."""
         return "\n".join(self.sentences)
+
+    def _repr_html_(self) -> str:
+        return (
+            "".join(f"<p>{html.escape(sentence)}</p>" for sentence in self.sentences) + super()._repr_html_()
+        )
 
     def __str__(self) -> str:
         return self.text

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from optsum.algorithms.problem import Constraints, Problem
+from optsum.algorithms.constraints import Constraints
+from optsum.algorithms.problem import Problem
 from optsum.algorithms.result import Result, run_solver
 from optsum.errors import InputError, NotApplicable, unknown_name
 from optsum.forms.arrays import as_vector

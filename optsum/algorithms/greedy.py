@@ -9,6 +9,7 @@ import numpy as np
 from optsum.algorithms.clock import now
 from optsum.algorithms.compiled import run_kernel
 from optsum.algorithms.guarantees import HALF, guarantee
+from optsum.algorithms.knapsack import pack
 from optsum.algorithms.partial import Partial, beats, begin, fits, new_record, offer, push
 from optsum.algorithms.problem import Answer, Problem, Run, Space
 from optsum.algorithms.queue import (
@@ -33,8 +34,15 @@ _NO_SEED = np.ones(1, dtype=np.int64)
 
 
 @leaf
-def _knapsack_bound(f: Any, space: Space, p: Partial, q: Queue, room: float) -> float:
+def _knapsack_bound(f: Any, space: Space, p: Partial, q: Queue, room: float, pool: Ints, lazy: bool) -> float:
     """f(S) plus a fractional knapsack of the gains at S, over all the room that there was at first."""
+    if not lazy:
+        for item in range(len(pool)):
+            if p.free[item] and space.costs[item] <= room:
+                refresh(f, q, p, item)
+            else:
+                q.gains[item] = 0.0
+        return p.value[0] + pack(q.gains, space.costs, pool, room, q.winners, q.keys)[0]
     load(q, p, space, room)
     bound = p.value[0]
     while True:
@@ -85,7 +93,7 @@ def _greedy(
     n = len(space.costs)
     p = begin(f, space, state)
     first, room = p.size[0], p.room[0]
-    gains, stamps, pool = np.zeros(n), np.full(n, -1, np.int64), np.arange(n if sample else 0)
+    gains, stamps, pool = np.zeros(n), np.full(n, -1, np.int64), np.arange(n)
     ranked, by_cost = new_queue(gains, stamps, divisors), new_queue(gains, stamps, space.costs)
     by_gain = new_queue(gains, stamps, np.ones(n if augment else 0))
     result, augmented = new_record(n), new_record(n)
@@ -95,7 +103,7 @@ def _greedy(
             if gains[item] > 0 and beats(p.value[0] + gains[item], augmented):  # noqa: SIM102
                 if fits(space, p, item, space.limits):
                     offer(augmented, space, p, item, gains[item])
-    bound = _knapsack_bound(f, space, p, by_cost, room) if submodular else np.inf
+    bound = _knapsack_bound(f, space, p, by_cost, room, pool, False) if submodular else np.inf
     if lazy:
         load(ranked, p, space, room)
         load(by_gain, p, space, room)
@@ -109,11 +117,11 @@ def _greedy(
         if item < 0:
             item = choose(f, space, p, ranked, lazy, fill)
         if submodular and monotone and p.size[0] > first and (item < 0 or n <= _FEW_ITEMS):
-            bound = min(bound, _knapsack_bound(f, space, p, by_cost, room))
+            bound = min(bound, _knapsack_bound(f, space, p, by_cost, room, pool, lazy))
         if item < 0:
             break
         push(f, space, p, item, gains[item])
-        if n > _FEW_ITEMS and now() > deadline:
+        if now() > deadline:
             ended = False
             break
     offer(result, space, p, -1, 0.0)
@@ -189,4 +197,4 @@ def stochastic(problem: Problem, run: Run, *, epsilon: float = 0.1) -> Answer:
 
 def incumbent(problem: Problem, run: Run) -> Answer:
     """Greedy's answer with no guarantee attached: the floor of the other solvers."""
-    return _run(problem, run, None)
+    return _run(problem, run._replace(deadline=run.deadline + 0.3), None)  # even a tiny limit gets one

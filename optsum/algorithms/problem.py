@@ -1,14 +1,15 @@
 """A function, a budget and side constraints: what a solver receives and returns."""
 
 import math
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from optsum.algorithms import clock
+from optsum.algorithms.constraints import Constraints, check_count, check_parents, group_rows
 from optsum.errors import InputError
 from optsum.forms.arrays import as_vector
 from optsum.forms.base import Form
@@ -25,19 +26,6 @@ class Infeasible(InputError):
 
     def __init__(self, message: str = "no selection meets the budget and all the constraints") -> None:
         super().__init__(message)
-
-
-@dataclass(frozen=True)
-class Constraints:
-    """What a selection must meet besides the budget. Every solver keeps to all of it."""
-
-    include: Sequence[int] = ()
-    exclude: Sequence[int] = ()
-    max_items: int | None = None
-    min_cost: float = 0.0  # a minimum length, in the unit of the budget
-    groups: Sequence[Hashable] | None = None  # each item's group
-    group_limit: int | Mapping[Hashable, int] | None = None  # the most items from one group
-    parents: Sequence[int | None] | None = None  # an item needs its parent; -1 or None has none
 
 
 class Space(NamedTuple):
@@ -128,12 +116,12 @@ class Problem:
                 if not isinstance(item, int | np.integer) or not 0 <= item < self.n:
                     raise InputError(f"{name} names item {item!r}, but the items are 0 to {self.n - 1}")
         if rules.max_items is not None:
-            problem = problem.limiting(np.ones((1, self.n)), _count(rules.max_items, "max_items"))
+            problem = problem.limiting(np.ones((1, self.n)), check_count(rules.max_items, "max_items"))
         if as_vector(rules.min_cost, 1, "min_cost")[0]:
             shares = self.costs[None] / rules.min_cost
             problem = problem.limiting(-shares, FIT_TOLERANCE - 1)
         if rules.group_limit is not None:
-            problem = problem.limiting(*self._group_rows(rules.groups, rules.group_limit))
+            problem = problem.limiting(*group_rows(rules.groups, rules.group_limit, self.n))
         if rules.parents is not None:
             parents = check_parents(rules.parents, self.n)
             children = np.flatnonzero(parents >= 0)
@@ -152,13 +140,12 @@ class Problem:
             raise Infeasible(f"the items that must be in cost {cost:g}, over the budget of {self.budget:g}")
         return problem
 
-    def _group_rows(self, groups: Sequence[Hashable] | None, limit: Any) -> tuple[Any, list[float]]:
-        if groups is None or len(groups) != self.n:
-            raise InputError(f"a group limit needs `groups`, with a label for each of the {self.n} items")
-        number = {label: row for row, label in enumerate(dict.fromkeys(groups))}
-        members = sparse.eye_array(len(number), format="csc")[:, [number[label] for label in groups]]
-        limits = (limit.get(label, self.n) if isinstance(limit, Mapping) else limit for label in number)
-        return members, [_count(most, "group_limit") for most in limits]
+    @property
+    def constrained(self) -> bool:
+        """Whether anything but the budget limits the choice."""
+        return (
+            bool(len(self.space.limits)) or (self.space.allowed != (self.costs <= self.space.capacity)).any()
+        )
 
     def value(self, selected: Iterable[int]) -> float:
         return self.form.value(selected)
@@ -195,25 +182,3 @@ class Problem:
         model.rows(-np.ones(len(space.forced)), (np.arange(len(space.forced)), space.forced, -1.0))
         self.form.formulate(model)
         return model
-
-
-def _count(value: Any, name: str) -> float:
-    if not isinstance(value, int | np.integer) or value < 0:
-        raise InputError(f"{name} must be a whole number that is not negative, not {value!r}")
-    return float(value)
-
-
-def check_parents(parents: Sequence[int | None], n: int) -> Ints:
-    """Each item's parent in a forest, with -1 for none."""
-    if len(parents) != n:
-        raise InputError(f"parents has {len(parents)} entries for {n} items")
-    for item, parent in enumerate(parents):
-        if parent is not None and not (isinstance(parent, int | np.integer) and -1 <= parent < n):
-            raise InputError(f"parents[{item}] is {parent!r}; it must be -1 or an item from 0 to {n - 1}")
-    checked = np.array([-1 if parent is None else parent for parent in parents], dtype=np.int64)
-    ancestors = np.append(checked, -1)
-    for _ in range(n.bit_length()):
-        ancestors = ancestors[ancestors]
-    if (ancestors >= 0).any():
-        raise InputError(f"parents has a cycle through item {ancestors.max()}")
-    return checked

@@ -40,7 +40,9 @@ class EagerKernel(NamedTuple):
             for entry in range(self.starts[u], self.starts[u + 1]):
                 amount = self.amounts[entry]
                 part = weight * (
-                    rise(SQRT, 0.0, f.tables, total, amount)  # spelled out, so that sqrt(total) is taken once
+                    rise(
+                        SQRT, parameter, f.tables, total, amount
+                    )  # spelled out, so that sqrt(total) is taken once
                     if shape == SQRT
                     else rise(shape, parameter, f.tables, total, amount)
                 )
@@ -60,7 +62,9 @@ def eager(form: Separable, shape: int) -> Eager | None:
         return None
     matrix = form.matrix.tocsc()
     lengths = np.diff(matrix.indptr)
-    parts = form.weights.repeat(lengths) * heights(shape, form.parameters.repeat(lengths), form.tables, matrix.data)
+    parts = form.weights.repeat(lengths) * heights(
+        shape, form.parameters.repeat(lengths), form.tables, matrix.data
+    )
     gains = np.bincount(matrix.indices, parts, form.n)
     assert isinstance(form.kernel, SparseKernel)
     indices = (frozen(part, np.uint32) for part in (matrix.indptr, matrix.indices))

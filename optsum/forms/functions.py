@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from optsum.errors import InputError, unknown_name
-from optsum.forms.arrays import as_matrix, as_vector, refuse
+from optsum.forms.arrays import as_matrix, as_vector, column_sums, refuse
 from optsum.forms.eager import eager
 from optsum.forms.separable import Separable
 from optsum.forms.shapes import CAP, EXP, LOG, MAX, SQRT
@@ -53,11 +53,19 @@ class ProbabilisticCoverage(Separable):
     """The expected weight covered, when item j covers element u with probability matrix[j, u]."""
 
     def __init__(self, matrix: Any, weights: Any = None) -> None:
-        hazards = _sparse(matrix).copy()
-        refuse(hazards, ~((hazards.data >= 0) & (hazards.data <= 1)), "matrix", "it must lie in [0, 1]")
-        with np.errstate(divide="ignore"):
-            hazards.data = np.minimum(-np.log1p(-hazards.data), 40.0)  # 1 - exp(-40) is 1 in a double
-        super().__init__(hazards, EXP, weights)
+        super().__init__(_hazards(matrix), EXP, weights)
+
+    def given(self, seen: Any) -> Separable:
+        return super().given(_hazards(seen))
+
+
+def _hazards(probabilities: Any) -> sparse.csr_array:
+    """-ln(1 - p), which adds up over items."""
+    hazards = _sparse(probabilities).copy()
+    refuse(hazards, ~((hazards.data >= 0) & (hazards.data <= 1)), "matrix", "it must lie in [0, 1]")
+    with np.errstate(divide="ignore"):
+        hazards.data = np.minimum(-np.log1p(-hazards.data), 40.0)  # 1 - exp(-40) is 1 in a double
+    return hazards
 
 
 class FacilityLocation(Separable):
@@ -65,6 +73,22 @@ class FacilityLocation(Separable):
 
     def __init__(self, similarity: Any, weights: Any = None) -> None:
         super().__init__(as_matrix(similarity, "similarity"), MAX, weights)
+
+
+class QueryFacilityLocation(FacilityLocation):
+    """Facility location in which column u counts only up to `eta` times its best similarity to a query.
+
+    `query_similarity` has one row for each query, or is one such row.
+    """
+
+    def __init__(self, similarity: Any, query_similarity: Any, eta: float = 1.0, weights: Any = None) -> None:
+        matrix = _sparse(similarity).copy()
+        queries = query_similarity if sparse.issparse(query_similarity) else np.atleast_2d(query_similarity)
+        best = _sparse(queries).max(axis=0).toarray()
+        caps = as_vector(eta, 1, "eta") * as_vector(best, matrix.shape[1], "query_similarity", signed=True)
+        column_sums(matrix, "similarity")
+        matrix.data = np.minimum(matrix.data, caps[matrix.indices])
+        super().__init__(matrix, weights)
 
 
 class SaturatedCoverage(Separable):

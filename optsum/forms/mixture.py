@@ -52,7 +52,7 @@ class Mixture(Form):
         items = list(selected)
         return sum(weight * form.value(items) for weight, form in self.parts)
 
-    @cached_property
+    @property
     def kernel(self) -> PairKernel:
         weight, form = self.parts[0]
         kernel, split = form.kernel, len(form.start())

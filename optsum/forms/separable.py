@@ -13,7 +13,7 @@ from optsum.forms.base import Form
 from optsum.forms.column_models import add_columns
 from optsum.forms.kernel import Floats, Ints, frozen
 from optsum.forms.model import Model
-from optsum.forms.shapes import CAP, MAX, SQRT, TABLE, accumulate, heights, rise
+from optsum.forms.shapes import CAP, EXP, MAX, SQRT, TABLE, accumulate, heights, rise
 
 
 class SparseKernel(NamedTuple):
@@ -65,7 +65,7 @@ class DenseKernel(NamedTuple):
                 total += weights[u] * rise(CAP, parameters[u], tables, state[u], np.float64(matrix[item, u]))
         elif shape == SQRT:
             for u in range(len(state)):
-                total += weights[u] * rise(SQRT, 0.0, tables, state[u], np.float64(matrix[item, u]))
+                total += weights[u] * rise(SQRT, parameters[u], tables, state[u], np.float64(matrix[item, u]))
         else:
             for u in range(len(state)):
                 total += weights[u] * rise(
@@ -90,7 +90,7 @@ class Separable(Form):
         matrix: Any,
         shapes: Any,
         weights: Any = None,
-        parameters: Any = 1.0,
+        parameters: Any = None,
         *,
         tables: Any = ((0.0, 1.0),),
         additive: Any = 0.0,
@@ -102,6 +102,7 @@ class Separable(Form):
         self.column_sums = column_sums(self.matrix)
         self.shapes = np.full(width, shapes, dtype=np.int8)
         self.weights = as_vector(1.0 if weights is None else weights, width, "weights")
+        parameters = self.shapes != SQRT if parameters is None else parameters
         self.parameters = as_vector(parameters, width, "parameters", signed=True)
         self.additive = as_vector(additive, self.n, "additive", signed=True)
         self.tables = np.array(tables, dtype=np.float64, order="C")
@@ -175,6 +176,21 @@ class Separable(Form):
     @cached_property
     def separable(self) -> "Separable":
         return join([(1.0, self)]) if isinstance(self.matrix, np.ndarray) else self
+
+    def given(self, seen: Any) -> "Separable":
+        """The gain over items already seen: f(S + seen) - f(seen). `seen` holds their rows of the matrix."""
+        rows = sparse.csr_array(as_matrix(seen, "seen"), dtype=np.float64)
+        if rows.shape[1] != len(self.shapes) or TABLE in self._groups or self.signed:
+            raise InputError(f"seen must have {len(self.shapes)} columns, and the function no negative entry")
+        totals = Separable(rows, self.shapes)._totals
+        sums, best = (totals(np.arange(rows.shape[0]), largest) for largest in (False, True))
+        matrix = self.separable.matrix.copy()
+        matrix.data = np.maximum(matrix.data - (best * (self.shapes == MAX))[matrix.indices], 0)
+        parameters = np.where(
+            self.shapes == CAP, np.maximum(self.parameters - sums, 0), self.parameters + sums
+        )
+        weights = self.weights * np.exp(-sums * (self.shapes == EXP))
+        return Separable(matrix, self.shapes, weights, parameters, additive=self.additive)
 
     def formulate(self, model: Model, weight: float = 1.0) -> None:
         model.constant += weight * self.empty_value

@@ -9,7 +9,7 @@ from optsum.forms.kernel import Floats, leaf
 # Each has one parameter p. The total t of a MAX column is its largest entry; the others add up.
 CAP = 0  # min(t, p)
 MAX = 1  # t
-SQRT = 2  # sqrt(t)
+SQRT = 2  # sqrt(p + t) - sqrt(p)
 LOG = 3  # ln(1 + t / p)
 EXP = 4  # 1 - exp(-t)
 TABLE = 5  # tables[p, t] for whole t, and the last slope beyond the table
@@ -20,7 +20,7 @@ def heights(shape: int, parameters: Floats, tables: Floats, totals: Floats) -> F
     if shape == CAP:
         return np.minimum(totals, parameters)
     if shape == SQRT:
-        return np.sqrt(totals)
+        return np.sqrt(parameters + totals) - np.sqrt(parameters)
     if shape == LOG:
         return np.log1p(totals / parameters)
     if shape == EXP:
@@ -46,7 +46,7 @@ def rise(shape: int, parameter: float, tables: Floats, total: float, amount: flo
     if shape == MAX:
         return max(amount - total, 0.0)
     if shape == SQRT:
-        return math.sqrt(total + amount) - math.sqrt(total)
+        return math.sqrt(parameter + total + amount) - math.sqrt(parameter + total)
     if shape == LOG:
         return math.log1p(amount / (parameter + total))
     if shape == EXP:
@@ -63,6 +63,7 @@ def accumulate(shape: int, total: float, amount: float) -> float:
 def derivative(shape: int, parameter: float, total: float) -> float:
     """The slope of a smooth shape."""
     if shape == SQRT:
+        total += parameter
         return 0.5 / math.sqrt(total) if total > 0 else 0.0  # vertical at 0, where no caller uses it
     return 1 / (parameter + total) if shape == LOG else math.exp(-total)
 
@@ -86,8 +87,8 @@ def tangent(
         slope = rise(shape, parameter, tables, total + reach, 1.0)
     else:
         if shape == SQRT:
-            root = math.sqrt(total)
-            reach = max((lift + root + math.sqrt(lift * (lift + 2 * root))) ** 2 - total, 0.0)
+            root = math.sqrt(parameter + total)
+            reach = max((lift + root + math.sqrt(lift * (lift + 2 * root))) ** 2 - (parameter + total), 0.0)
         elif shape == LOG:
             reach = (parameter + total) * math.expm1(
                 min(lift + 1 - math.exp(-math.sqrt(2 * lift) - lift / 3), 50)

@@ -11,6 +11,7 @@ from optsum.forms.functions import (
     FacilityLocation,
     FeatureBased,
     ProbabilisticCoverage,
+    QueryFacilityLocation,
     SaturatedCoverage,
 )
 from optsum.forms.log_det import LogDet
@@ -34,5 +35,6 @@ __all__ = [
     "Oracle",
     "Pairwise",
     "ProbabilisticCoverage",
+    "QueryFacilityLocation",
     "SaturatedCoverage",
 ]

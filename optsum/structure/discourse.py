@@ -1,13 +1,9 @@
-"""Discourse trees over sentences, induced from their similarities or given by the user."""
-
-from collections.abc import Iterable
-from numbers import Real
+"""Discourse trees over sentences, induced from their similarities."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from optsum.errors import InputError
-from optsum.structure.dependency import DependencyTree, refuse_cycle, tree_marginals
+from optsum.structure.dependency import DependencyTree, tree_marginals
 from optsum.structure.model import finite, square
 
 DAMPING = 0.9
@@ -50,21 +46,3 @@ def discourse_rank(similarity: ArrayLike) -> np.ndarray:
 def induced_parents(similarity: ArrayLike) -> np.ndarray:
     """Each sentence's parent in the best tree, and -1 for a child of the root."""
     return DependencyTree(arc_scores(similarity)).best()[1:] - 1
-
-
-def check_parents(parents: Iterable[int | None], n: int) -> np.ndarray:
-    """A forest over n items as an integer array. Items count from 0, and a root has -1 or None."""
-    if isinstance(parents, str | dict | set) or not np.iterable(parents):
-        raise InputError(f"parents must be a list with one entry an item, not {type(parents).__name__}")
-    entries = [-1 if parent is None else parent for parent in parents]
-    if len(entries) != n:
-        raise InputError(f"parents has {len(entries)} entries for {n} items; give one for each")
-    for item, parent in enumerate(entries):
-        if isinstance(parent, bool) or not isinstance(parent, Real) or not -1 <= parent < n or parent % 1:
-            shown = parent if isinstance(parent, Real) else repr(parent)
-            raise InputError(
-                f"parents[{item}] is {shown}; a parent is an index from 0 to {n - 1}, or -1 for none"
-            )
-    forest = np.array(entries, dtype=np.int64)
-    refuse_cycle(forest)
-    return forest

@@ -6,7 +6,7 @@ import pytest
 
 from optsum.errors import InputError
 from optsum.structure import tree_marginals
-from optsum.structure.discourse import arc_scores, check_parents, discourse_rank, induced_parents
+from optsum.structure.discourse import arc_scores, discourse_rank, induced_parents
 
 # Sentence 1 is like 0 and 2, and sentence 3 is like none.
 HUB = np.array([[1, 0.6, 0.1, 0], [0.6, 1, 0.6, 0], [0.1, 0.6, 1, -0.2], [0, 0, -0.2, 1]])
@@ -48,30 +48,3 @@ def test_nan_similarity_is_refused():
     """NaN would otherwise spread to every rank."""
     with pytest.raises(InputError, match="NaN"):
         discourse_rank([[1, np.nan], [np.nan, 1]])
-
-
-def test_parents_in_their_usual_forms():
-    """None, -1, NumPy integers and whole floats are all read."""
-    assert check_parents([None, 0, np.int32(1), -1, 3.0], 5).tolist() == [-1, 0, 1, -1, 3]
-
-
-@pytest.mark.parametrize(
-    ("parents", "message"),
-    [
-        ([-1, 0], "2 entries for 3"),
-        ([-1, 3, 0], r"parents\[1\] is 3"),
-        ([-2, 0, 0], "is -2"),
-        ([-1, 0.5, 0], "is 0.5"),
-        ([-1, np.nan, 0], "is nan"),
-        ([-1, "0", 0], "is '0'"),
-        ([-1, True, 0], "is True"),
-        ([1, 2, 1], "cycle: 1 -> 2 -> 1"),
-        ([-1, 1, 0], "cycle: 1 -> 1"),
-        ({0: -1, 1: 0, 2: 0}, "must be a list"),
-        (3, "must be a list"),
-    ],
-)
-def test_bad_parents_are_named(parents, message):
-    """The message points to the entry or the cycle."""
-    with pytest.raises(InputError, match=message):
-        check_parents(parents, 3)

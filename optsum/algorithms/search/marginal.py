@@ -55,6 +55,22 @@ def _suffix_bound(space: Space, level: _Level, start: int, room: float) -> float
 
 
 @leaf
+def _sort(level: _Level) -> None:
+    """Shell's sort: it allocates nothing, and gains from the parent's order being nearly right."""
+    items, densities, stride = level.items, level.densities, 1
+    while stride < level.span[1] // 32:
+        stride = 3 * stride + 1
+    while stride:
+        for last in range(stride, level.span[1]):
+            place, item, density = last, items[last], densities[last]
+            while place >= stride and densities[place - stride] < density:
+                items[place], densities[place] = items[place - stride], densities[place - stride]
+                place -= stride
+            items[place], densities[place] = item, density
+        stride //= 3
+
+
+@leaf
 def _expand(
     f: Any, space: Space, level: _Level, candidates: Ints, submodular: bool, bounded: bool, best: Record
 ) -> None:
@@ -73,17 +89,14 @@ def _expand(
         if 2 * cheapest > p.room[0]:
             continue
         level.gains[item] = gain
-        place, density = count, 0.0
+        density = 0.0
         if bounded:
             level.ceilings[item] = ceiling = max(gain if submodular else f.ceiling(p.state, item), 0.0)
             density = ceiling / space.costs[item] if space.costs[item] > 0 else np.inf
-        # The parent's order is nearly right, which suits an insertion sort.
-        while place and level.densities[place - 1] < density:
-            level.items[place], level.densities[place] = level.items[place - 1], level.densities[place - 1]
-            place -= 1
-        level.items[place], level.densities[place] = item, density
+        level.items[count], level.densities[count] = item, density
         count += 1
     level.span[0], level.span[1] = 0, count
+    _sort(level)
 
 
 def _search(

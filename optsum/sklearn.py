@@ -1,0 +1,81 @@
+"""A scikit-learn estimator that selects rows or columns."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.metrics.pairwise import pairwise_kernels
+from sklearn.utils import _safe_indexing
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+
+from optsum.errors import InputError, unknown_name
+from optsum.objectives import Coverage, FacilityLocation, FeatureBased, SaturatedCoverage
+from optsum.solving import solve
+
+_ON_SIMILARITIES = {"facility-location": FacilityLocation, "saturated-coverage": SaturatedCoverage}
+_ON_FEATURES = {"feature-based": FeatureBased, "coverage": Coverage}
+
+
+class SubsetSelector(TransformerMixin, BaseEstimator):
+    """Chooses the samples, or with `select="features"` the columns, that represent the data best.
+
+    `objective` is a name, or a function from the data (a row for each candidate) to an objective.
+    `metric` is a kernel of `sklearn.metrics.pairwise_kernels`, or "precomputed". After `fit`,
+    `selected_` holds the indices and `result_` the value, status and bound.
+    """
+
+    def __init__(
+        self,
+        budget: float = 10,
+        objective: Any = "facility-location",
+        solver: str = "exact",
+        metric: str = "cosine",
+        select: str = "samples",
+        time_limit: float = 10.0,
+    ) -> None:
+        self.budget, self.objective, self.solver = budget, objective, solver
+        self.metric, self.select, self.time_limit = metric, select, time_limit
+
+    def fit(self, X: Any, y: Any = None, costs: Any = None) -> Self:
+        if self.select not in ("samples", "features"):
+            raise unknown_name("select", self.select, ("samples", "features"))
+        data = validate_data(self, X, accept_sparse="csr")
+        data = data.T if self.select == "features" else data
+        if callable(self.objective):
+            form = self.objective(data)
+        elif self.objective in _ON_FEATURES:
+            form = _ON_FEATURES[self.objective](data)
+        elif self.objective in _ON_SIMILARITIES:
+            similarity = data if self.metric == "precomputed" else pairwise_kernels(data, metric=self.metric)
+            form = _ON_SIMILARITIES[self.objective](similarity)
+        else:
+            raise unknown_name("objective", self.objective, [*_ON_SIMILARITIES, *_ON_FEATURES])
+        self.result_ = solve(form, self.budget, costs, self.solver, time_limit=self.time_limit)
+        self.selected_, self.n_candidates_ = np.array(self.result_.selected, dtype=int), form.n
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """The chosen columns of any data, or the chosen rows of the data that was fitted."""
+        check_is_fitted(self)
+        if self.select == "features":
+            return validate_data(self, X, accept_sparse="csr", reset=False)[:, self.selected_]
+        data = check_array(X, accept_sparse="csr")
+        if data.shape[0] != self.n_candidates_:
+            raise InputError(f"the rows were chosen from {self.n_candidates_} samples, not {data.shape[0]}")
+        return _safe_indexing(X, self.selected_)
+
+    def fit_resample(self, X: Any, y: Any, costs: Any = None) -> tuple[Any, Any]:
+        """The chosen rows with their labels, as imbalanced-learn's pipelines ask."""
+        chosen = self.fit(X, y, costs).transform(X)
+        return chosen, y if self.select == "features" else _safe_indexing(y, self.selected_)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        check_is_fitted(self)
+        default = getattr(self, "feature_names_in_", [f"x{j}" for j in range(self.n_features_in_)])
+        names = np.asarray(default if input_features is None else input_features, dtype=object)
+        return names[self.selected_] if self.select == "features" else names
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags

@@ -1,0 +1,86 @@
+"""Time limits, gaps, hand-over and misbehaving back ends."""
+
+import os
+import signal
+import threading
+import time
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+import optsum
+from optsum.algorithms import exact, isolation
+from optsum.algorithms.mip import backends
+from optsum.errors import SolverError
+from optsum.objectives import Additive, Coverage, Oracle
+from optsum.registry import EXACT_SOLVERS
+
+RNG = np.random.default_rng(0)
+HARD = Coverage(sparse.csr_array(RNG.random((250, 400)) < 0.06), RNG.integers(100, 200, 400))
+COSTS = RNG.integers(100, 200, 250)
+
+
+@pytest.mark.parametrize("solver", [*EXACT_SOLVERS, "enumerate:depth=3", "local-search"])
+def test_a_solver_that_runs_out_of_time_keeps_greedys_value_and_a_valid_bound(solver):
+    floor = optsum.solve(HARD, 2500, COSTS, "greedy")
+    good = optsum.solve(HARD, 2500, COSTS, "local-search:patience=2000")
+    result = optsum.solve(HARD, 2500, COSTS, solver, time_limit=0.2)
+    assert result.status == "feasible"
+    assert floor.value <= result.value and good.value <= result.upper_bound <= floor.upper_bound * (1 + 1e-12)
+
+
+def test_enumeration_that_stops_early_claims_only_greedys_guarantee():
+    assert optsum.solve(HARD, 2500, COSTS, "enumerate:depth=3", time_limit=0.05).guarantee < 0.32
+
+
+@pytest.mark.parametrize("solver", ["exact", "search"])
+def test_a_gap_ends_the_search_without_a_proof(solver):
+    result = optsum.solve(HARD, 2500, COSTS, solver, gap=0.25, time_limit=600)
+    assert result.status == "feasible" and result.value < result.upper_bound <= 1.2500001 * result.value
+
+
+def test_a_stubborn_instance_goes_to_a_mip_solver_and_keeps_its_optimum(monkeypatch):
+    form = Coverage(HARD.matrix[:40], HARD.weights)
+    expected = optsum.solve(form, 1200, COSTS[:40], "search")
+    monkeypatch.setattr(exact, "_EFFORT", 1e-3)
+    result = optsum.solve(form, 1200, COSTS[:40], time_limit=600)
+    assert (result.method, result.status, result.value) == ("scip", "optimal", expected.value)
+
+
+@pytest.mark.parametrize("solver", ["search", "brute-force", "local-search:patience=1000000000", "cbc"])
+def test_ctrl_c_gets_through(solver):
+    optsum.solve(HARD, 2500, COSTS, solver, time_limit=0.01)  # compile first
+    threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+    with pytest.raises(KeyboardInterrupt):
+        optsum.solve(HARD, 2500, COSTS, solver, time_limit=3600)
+
+
+def test_the_child_process_contains_hangs_crashes_and_printing(capfd):
+    pid = isolation.call(os.getpid, (), 60)
+    with pytest.raises(TimeoutError):
+        isolation.call(time.sleep, (3600,), 0.1)
+    with pytest.raises(ProcessLookupError):
+        os.kill(pid, 0)
+    with pytest.raises(SolverError, match="died"):
+        isolation.call(os.abort, (), 60)
+    assert isolation.call(os.write, (1, b"noise"), 60) == 5
+    assert capfd.readouterr().out == ""
+
+
+def test_a_back_end_that_claims_too_low_a_bound_is_not_believed(monkeypatch):
+    monkeypatch.setattr(backends, "solve", lambda *_: backends.Outcome([0.0] * 3, 0.0, True))
+    with pytest.raises(SolverError, match="below a known value"):
+        optsum.solve(Additive([6, 5, 5]), 10, [6, 5, 5], "scip")
+
+
+@pytest.mark.parametrize("solver", ["cbc", "scip", "highs", "cp-sat", "pulp"])
+@pytest.mark.parametrize("penalty", [0, 150])
+def test_cuts_give_an_oracle_an_integer_program(solver, penalty):
+    form = Coverage(HARD.matrix[:8], HARD.weights) - Additive(np.arange(8) * penalty * 5)
+    oracle = Oracle(form.value, 8, monotone=not penalty, submodular=True)
+    result = optsum.solve(oracle, 500, COSTS[:8], solver, time_limit=600)
+    assert (result.status, result.value) == (
+        "optimal",
+        optsum.solve(form, 500, COSTS[:8], "brute-force").value,
+    )

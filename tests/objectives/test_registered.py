@@ -1,0 +1,70 @@
+"""Every registered objective and solver joins these tests by being registered."""
+
+from functools import cache
+from itertools import combinations
+
+import pytest
+
+import optsum
+from analysis.random_problems import all_values
+from optsum.errors import NotApplicable
+from optsum.registry import SOLVERS, objective_names, solver_names
+from optsum.settings import Settings
+from optsum.solver import find_solver
+from optsum.task import Task
+
+SENTENCES = (
+    "The battery lasts all week.",
+    "The battery lasts long, and the screen is bright.",
+    "Sadly the screen scratches easily.",
+    "Great value.",
+    "The screen is bright but the case feels cheap and fragile.",
+    "Delivery was slow.",
+    "The case feels cheap.",
+)
+REFERENCES = ("The battery lasts all week and the screen is bright.", "A bright screen in a cheap case.")
+TEXT = optsum.Instance("text", sentences=SENTENCES, references=REFERENCES)
+NUMBERS = optsum.Instance("numbers", numeric={"sets": [[0, 1], [1, 2], [3], [0, 3, 4]]}, costs=(9, 8, 3, 12))
+
+
+@cache
+def case(objective):
+    task = Task(NUMBERS if objective == "coverage" else TEXT, Settings.of(time_limit=600), 18)
+    return task, all_values(task.problem(objective))
+
+
+@pytest.mark.parametrize("objective", objective_names())
+def test_gains_and_claimed_properties_hold_on_all_sets(objective):
+    form = case(objective)[0].problem(objective).form
+    sets = [frozenset(s) for size in range(form.n + 1) for s in combinations(range(form.n), size)]
+    value = {s: form.value(s) for s in sets}
+    for s in sets:
+        for j in set(range(form.n)) - s:
+            gain = value[s | {j}] - value[s]
+            assert form.gain(s, j) == pytest.approx(gain, abs=1e-7)
+            assert gain >= -1e-9 or not form.monotone
+            assert not form.submodular or all(value[s - {k} | {j}] - value[s - {k}] >= gain - 1e-9 for k in s)
+
+
+def check(objective, name):
+    task, values = case(objective)
+    solver, optimum = find_solver(name), max(values.values())
+    result = task.solve(objective, solver)
+    assert result.value == values[tuple(result.selected)]
+    assert result.upper_bound is None or result.upper_bound >= optimum - 1e-8
+    assert result.guarantee is None or result.value >= result.guarantee * optimum
+    assert not solver.exact or (result.status, result.value) == ("optimal", pytest.approx(optimum))
+
+
+@pytest.mark.parametrize("objective", objective_names())
+@pytest.mark.parametrize("solver", ["greedy", "exact", "scip"])
+def test_each_objective_is_solved_truthfully(objective, solver):
+    try:
+        check(objective, solver)
+    except NotApplicable as error:
+        assert solver == "scip" and "integer program" in str(error)
+
+
+@pytest.mark.parametrize("solver", [name for name in solver_names() if name not in SOLVERS])
+def test_each_baseline_gives_a_feasible_summary(solver):
+    check("rouge", solver)

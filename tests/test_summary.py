@@ -1,0 +1,60 @@
+"""Texts that trip up summarizers."""
+
+import textwrap
+
+import pytest
+
+import optsum
+
+
+@pytest.mark.parametrize(
+    "objective", [None, "facility-location", "lin-bilmes", "saturated-coverage", "feature-based"]
+)
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Cats sleep. Dogs bark.",
+        "It is. It was not.",
+        "One sentence.",
+        "台風が港を閉鎖した。学校は月曜日に再開する。",
+        "今年GDP增长了。物价下降了。",
+    ],
+)
+def test_short_texts_get_a_summary(text, objective):
+    summary = optsum.summarize(text, objective=objective)
+    assert summary.status == "optimal" and summary.sentences
+    assert all(sentence in text for sentence in summary.sentences)
+
+
+def test_upper_case_is_split_too():
+    summary = optsum.summarize("THE STORM CLOSED THE PORT. SCHOOLS REOPEN.", 1, unit="sentences")
+    assert summary.text in ("THE STORM CLOSED THE PORT.", "SCHOOLS REOPEN.")
+
+
+def test_hard_wraps_change_nothing():
+    with open("instances/article.txt", encoding="utf-8") as file:
+        paragraphs = file.read().split("\n\n")
+    wrapped = "\n\n".join(textwrap.fill(p, 70, break_on_hyphens=False) for p in paragraphs)
+    assert optsum.summarize(wrapped).text == optsum.summarize("\n\n".join(paragraphs)).text
+
+
+def test_an_empty_text_is_a_clear_error():
+    with pytest.raises(optsum.InputError, match="empty"):
+        optsum.summarize(" \n")
+
+
+def test_indices_refer_to_a_given_list_and_a_duplicate_can_count():
+    summary = optsum.summarize(["", "go", "go"], 2, "rouge", references="go go", unit="sentences")
+    assert (summary.selected, summary.value) == ([1, 2], 1)
+
+
+def test_a_sum_of_named_objectives_is_the_weighted_sum():
+    sentences = ["Cats sleep a lot.", "Dogs bark a lot.", "Cats sleep at noon."]
+    names = ("concepts", "facility-location", "2*concepts + facility-location")
+    first, second, both = (optsum.summarize(sentences, 8, name, "lead").value for name in names)
+    assert both == pytest.approx(2 * first + second)
+
+
+def test_a_result_shows_in_a_notebook_with_its_text_escaped():
+    page = optsum.summarize(["<script>alert(1)</script> runs."])._repr_html_()
+    assert "optimal" in page and "&lt;script&gt;" in page and "<script>" not in page
