@@ -58,5 +58,8 @@ def check_parents(parents: Iterable[int | None], n: int) -> np.ndarray:
     for _ in range(n.bit_length()):
         ancestors = ancestors[ancestors]
     if (ancestors >= 0).any():
-        raise InputError(f"parents has a cycle through item {ancestors.max()}")
+        cycle = [int(ancestors[ancestors >= 0].min())]
+        while len(cycle) < 2 or cycle[-1] != cycle[0]:
+            cycle.append(int(forest[cycle[-1]]))
+        raise InputError(f"parents has a cycle: {' -> '.join(map(str, cycle))}")
     return forest

@@ -171,12 +171,8 @@ class Problem:
         model.upper[:] = space.allowed
         model.upper[space.forced] = 1.0
         usable = np.flatnonzero(model.upper)
-        costs, capacity = self.costs[usable], space.capacity
-        if (costs % 1).any() or capacity > 1e6:
-            costs, capacity = costs * (1e3 / capacity), 1e3  # tolerances are absolute, so fix the scale
-        else:
-            capacity = math.floor(capacity)
-        model.rows(capacity, (0, usable, costs))
+        costs = self.costs[usable]
+        model.rows(space.capacity if (costs % 1).any() else math.floor(space.capacity), (0, usable, costs))
         side = self.side_matrix().tocoo()
         model.rows(space.limits, (side.row, side.col, side.data))
         model.rows(-np.ones(len(space.forced)), (np.arange(len(space.forced)), space.forced, -1.0))

@@ -15,6 +15,8 @@ from optsum.forms.kernel import Floats, Ints, frozen
 from optsum.forms.model import Model
 from optsum.forms.shapes import CAP, EXP, MAX, SQRT, TABLE, accumulate, heights, rise
 
+_TINY = 20_000  # entries
+
 
 class SparseKernel(NamedTuple):
     """The state is each column's total."""
@@ -98,7 +100,9 @@ class Separable(Form):
     ) -> None:
         matrix = as_matrix(matrix)
         self.n, width = matrix.shape
-        self.matrix = sparse.csr_array(matrix, dtype=np.float64) if np.ndim(shapes) else matrix
+        # A tiny dense matrix is not worth the seconds that compiling its own kernels would take.
+        as_sparse = np.ndim(shapes) or (isinstance(matrix, np.ndarray) and matrix.size <= _TINY)
+        self.matrix = sparse.csr_array(matrix, dtype=np.float64) if as_sparse else matrix
         self.column_sums = column_sums(self.matrix)
         self.shapes = np.full(width, shapes, dtype=np.int8)
         self.weights = as_vector(1.0 if weights is None else weights, width, "weights")

@@ -147,8 +147,12 @@ def test_every_kind_of_array_gives_the_same_answer_and_stays_unchanged(convert):
     assert (sparse.csr_array(given).toarray() == original).all()
 
 
-@pytest.mark.parametrize("dtype", [np.float64, np.float32])
-def test_a_dense_matrix_is_not_copied(dtype):
-    matrix = np.ones((4, 4), dtype)
-    mixture = FacilityLocation(matrix) + 2 * SaturatedCoverage(matrix)
-    assert all(np.shares_memory(part.matrix, matrix) for part in mixture.kernel.parts)
+def test_a_large_dense_matrix_is_used_where_it_lies():
+    """Also in single precision, by column and inside a mixture."""
+    matrix = np.asfortranarray(np.random.default_rng(0).random((150, 150)), np.float32)
+    dense, stored = (
+        FacilityLocation(m) + 2 * SaturatedCoverage(m, 0.03) for m in (matrix, sparse.csr_array(matrix))
+    )
+    assert all(np.shares_memory(part.matrix, matrix) for _, part in dense.parts)
+    first, second = (optsum.solve(form, 6, solver="greedy") for form in (dense, stored))
+    assert (first.order, first.upper_bound) == (second.order, pytest.approx(second.upper_bound))

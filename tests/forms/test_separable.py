@@ -46,7 +46,8 @@ DEFINITIONS = [
 @pytest.mark.parametrize(("build", "formula"), DEFINITIONS)
 @given(seed=seeds, chosen=st.sets(st.integers(0, 4)))
 def test_value_and_gain_follow_the_formula(build, formula, seed, chosen):
-    matrix, chosen = np.random.default_rng(seed).random((6, 5)), sorted(chosen)
+    width = 5 if seed % 10 else 3400  # wide enough to stay dense
+    matrix, chosen = np.random.default_rng(seed).random((6, width)), sorted(chosen)
     form = build(matrix)
     assert form.value(chosen) == pytest.approx(formula(matrix, chosen))
     assert form.gain(chosen, 5) == pytest.approx(formula(matrix, [*chosen, 5]) - formula(matrix, chosen))

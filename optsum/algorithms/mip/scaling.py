@@ -7,6 +7,7 @@ from optsum.forms.model import BINARY, REAL, Program
 
 _VALUE_RANGE = 1e6  # back ends' absolute tolerances, about 1e-6, then fall far below the proof's
 _WHOLE_RANGE = 2.0**44
+_GRID = 1e5  # one step of it is well above the integrality tolerance of 1e-6
 
 
 def profit_unit(program: Program) -> float:
@@ -27,9 +28,34 @@ def as_arrays(program: Program, profits: np.ndarray) -> Arrays:
     return Arrays(profits, program.upper, integer, matrix.indptr, matrix.indices, matrix.data, program.limits)
 
 
+def _coarsened(program: Program) -> Program:
+    """Round down the fractional rows over binaries, such as the budget, to whole numbers.
+
+    That only lets more sets in, which the caller cuts off. Otherwise a set could exceed a row by
+    less than the tolerance, and CBC then throws away the whole branch that it lies in.
+    """
+    matrix = program.matrix.copy()
+    rows, largest = _rows_and_sizes(matrix.indptr, matrix.data, program.limits)
+    mixed = np.bincount(rows, program.kinds[matrix.indices] != BINARY, len(largest)) > 0
+    fractional = np.bincount(rows, matrix.data % 1, len(largest)) > 0
+    multipliers = np.where(fractional | (largest > _GRID), _GRID / np.maximum(largest, 1e-300), 1.0)
+    matrix.data = np.where(mixed[rows], matrix.data, np.floor(matrix.data * multipliers[rows]))
+    limits = np.where(mixed, program.limits, np.floor(program.limits * multipliers))
+    return program._replace(matrix=matrix, limits=limits)
+
+
+def _rows_and_sizes(
+    starts: np.ndarray, amounts: np.ndarray, limits: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The row of each entry, and the largest number in each row."""
+    rows, largest = np.repeat(np.arange(len(limits)), np.diff(starts)), np.abs(limits)
+    np.maximum.at(largest, rows, np.abs(amounts))
+    return rows, largest
+
+
 def scaled(program: Program, size: float) -> tuple[Arrays, float]:
     """The program with whole profits if it has them, else with values near a million; and the factor."""
-    unit = profit_unit(program)
+    unit, program = profit_unit(program), _coarsened(program)
     if unit * _VALUE_RANGE >= size:
         return as_arrays(program, (program.profits / unit).round()), 1 / unit
     return as_arrays(program, program.profits * (_VALUE_RANGE / size)), _VALUE_RANGE / size
@@ -41,13 +67,11 @@ def whole(program: Program, size: float) -> tuple[Arrays, float]:
     real = program.kinds == REAL
     if real.any() or (arrays.profits % 1).any():
         factor = _WHOLE_RANGE / max(size, float(np.abs(program.profits) @ program.upper) / 1024)
-        arrays = as_arrays(program, program.profits * factor)
+        arrays = arrays._replace(profits=program.profits * factor)
     # A real variable is counted in units of the objective, and rounded up.
     stretch = np.where(real, arrays.profits, 1.0)
-    rows = np.repeat(np.arange(len(arrays.limits)), np.diff(arrays.starts))
+    rows, largest = _rows_and_sizes(arrays.starts, arrays.amounts, arrays.limits)
     capped = real[arrays.columns]
-    largest = np.abs(arrays.limits)
-    np.maximum.at(largest, rows, np.abs(arrays.amounts))
     fractional = np.bincount(rows, arrays.amounts % 1, len(largest)) > 0
     multipliers = np.where(fractional, _WHOLE_RANGE / np.maximum(largest, 1e-200), 1.0)
     multipliers[rows[capped]] = stretch[arrays.columns[capped]] / arrays.amounts[capped]

@@ -74,6 +74,9 @@ def solve_program(
             break
         seen.add(tuple(selected))
         model.forbid(selected)
+        if problem.cost(selected) > problem.space.capacity:  # nor do as many of these or dearer items fit
+            dear = chosen | (problem.costs >= problem.costs[selected].max())
+            model.rows(len(selected) - 1, (0, np.flatnonzero(dear), 1.0))
         for refine in model.refiners:
             refine(selected)
     return Answer(best, bound, not problem.n, method=backend)
