@@ -30,9 +30,9 @@ def check_count(value: Any, name: str) -> float:
     return float(value)
 
 
-def group_rows(groups: Sequence[Hashable] | None, limit: Any, n: int) -> tuple[Any, list[float]]:
+def group_rows(groups: Any, limit: Any, n: int) -> tuple[Any, list[float]]:
     """A row of members for each group, and its limit."""
-    if groups is None or isinstance(groups, str) or np.ndim(groups) != 1 or len(groups) != n:
+    if np.ndim(groups) != 1 or len(groups) != n:
         raise InputError(f"a group limit needs `groups`, with a label for each of the {n} items")
     number = {label: row for row, label in enumerate(dict.fromkeys(groups))}
     members = sparse.eye_array(len(number), format="csc")[:, [number[label] for label in groups]]

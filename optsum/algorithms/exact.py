@@ -21,8 +21,12 @@ def search_form(form: Form, problem: Problem, run: Run) -> Answer:
     """The best search for a form. A form with a method of its own registers it here."""
     if lagrangian.applies(problem):
         return _floored(problem, lagrangian.lagrangian_search(problem, run, None)[0])
+    return _by_gains(problem, run)
+
+
+def _by_gains(problem: Problem, run: Run, prune: bool = True) -> Answer:
     floor = incumbent(problem, run)
-    return _floored(problem, marginal_search(problem, run, floor.selected), floor)
+    return _floored(problem, marginal_search(problem, run, floor.selected, prune), floor)
 
 
 def _floored(problem: Problem, answer: Answer, floor: Answer | None = None) -> Answer:
@@ -42,12 +46,12 @@ def search(problem: Problem, run: Run, *, bound: str = "best") -> Answer:
         raise unknown_name("bound", bound, ("best", "marginal"))
     if bound == "best":
         return search_form(problem.form, problem, run)
-    return marginal_search(problem, run, incumbent(problem, run).selected)
+    return _by_gains(problem, run)
 
 
 def brute_force(problem: Problem, run: Run) -> Answer:
     """Scores every feasible set, as far as the time limit allows."""
-    return marginal_search(problem, run, incumbent(problem, run).selected, prune=False)
+    return _by_gains(problem, run, prune=False)
 
 
 @singledispatch

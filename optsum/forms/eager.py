@@ -67,7 +67,7 @@ def eager(form: Separable, shape: int) -> Eager | None:
     )
     gains = np.bincount(matrix.indices, parts, form.n)
     assert isinstance(form.kernel, SparseKernel)
-    indices = (frozen(part, np.uint32) for part in (matrix.indptr, matrix.indices))
-    kernel = EagerKernel(form.kernel, *indices, frozen(matrix.data), frozen(1e-14 * gains))
+    starts, items = (frozen(part, np.uint32) for part in (matrix.indptr, matrix.indices))
+    kernel = EagerKernel(form.kernel, starts, items, frozen(matrix.data), frozen(1e-14 * gains))
     step = form.n + float(lengths @ lengths.astype(float)) / form.n  # the work of adding one item
     return Eager(kernel, np.concatenate([gains, form.start(), parts]), 8 * form.size / step)

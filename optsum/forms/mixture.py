@@ -43,7 +43,7 @@ class Mixture(Form):
 
     def __init__(self, parts: Sequence[tuple[float, Form]]) -> None:
         self.n = parts[0][1].n
-        self.parts = list(parts) if parts[1:] else [*parts, (1.0, Additive(np.zeros(self.n)))]
+        self.parts = list(parts)
         self.note = " ".join(form.note for _, form in parts if form.note)
         self.size = sum(form.size for _, form in parts)
         self._positive = all(weight >= 0 for weight, _ in parts)
@@ -56,7 +56,7 @@ class Mixture(Form):
     def kernel(self) -> PairKernel:
         weight, form = self.parts[0]
         kernel, split = form.kernel, len(form.start())
-        for next_weight, form in self.parts[1:]:
+        for next_weight, form in self.parts[1:] or [(1.0, Additive(np.zeros(self.n)))]:
             kernel = PairKernel(kernel, form.kernel, weight, next_weight, split)
             weight, split = 1.0, split + len(form.start())
         return kernel

@@ -6,5 +6,5 @@ from optsum.task import Task
 
 
 def build(task: Task, *, alpha: float | None = None) -> SaturatedCoverage:
-    """Summed cosines, each sentence's up to alpha of its total. Monotone and submodular if none is negative."""
+    """Summed cosines, each up to alpha of its total. Monotone and submodular if none is negative."""
     return saturated(task, similarity(task), alpha)

@@ -181,7 +181,7 @@ def test_list_names_everything():
 
 
 def test_help_loads_no_numerical_library():
-    code = "import sys; from optsum.cli.main import main; main(['-h'], standalone_mode=False); print(*sys.modules)"
+    code = "from optsum.cli.main import main, sys; main(['-h'], standalone_mode=False); print(*sys.modules)"
     words = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()

@@ -215,7 +215,7 @@ def dominates(r: Rows, row: int, other: int, spread: Floats) -> bool:
     """Whether `row`, whose entries are spread out by column, is as cheap and as good as `other`."""
     if r.costs[row] > r.costs[other] or r.base[row] < r.base[other] or r.gains[row] < r.gains[other]:
         return False
-    for entry in range(r.marks[3 * other], r.marks[3 * other + 3]):  # noqa: SIM110
+    for entry in range(r.marks[3 * other], r.marks[3 * other + 3]):
         if r.amounts[entry] > spread[r.columns[entry]]:
             return False
     return True
