@@ -7,7 +7,8 @@ import click
 
 from optsum.cli import options
 from optsum.cli.main import SOLVER_FAILED, VIOLATED
-from optsum.cli.printing import Errors, check_output, duration, say, table, write_output
+from optsum.cli.printing import Errors, check_output, duration, say, write_output
+from optsum.io.columns import table
 from optsum.report.targets import check_target
 
 if TYPE_CHECKING:

@@ -7,7 +7,8 @@ import click
 
 from optsum.cli import options
 from optsum.cli.importance import model_options, write_rows
-from optsum.cli.printing import Errors, check_output, table
+from optsum.cli.printing import Errors, check_output
+from optsum.io.columns import table
 
 
 def _cell(row: dict[str, Any], method: str) -> str:

@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 from optsum.cli import options
-from optsum.cli.printing import Errors, check_output, say, table, write_output
+from optsum.cli.printing import Errors, check_output, say, write_output
+from optsum.io.columns import table
 
 model_options = options.together(
     click.option("--alpha", type=float, default=1.0, help="The weight of relevance. Default: 1."),

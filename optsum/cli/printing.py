@@ -1,7 +1,7 @@
 """Tables, texts and errors on their way to the user."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import click
@@ -45,21 +45,6 @@ def write_output(out: str | None, text: str, overwrite: bool) -> None:
             click.echo(text.encode(errors="backslashreplace"), nl=False)
     else:
         write_file(str(out), text, overwrite)
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1) -> str:
-    """Aligned columns; the first `left` of them to the left."""
-    from rich.cells import cell_len
-
-    lines = [header, *rows]
-    widths = [max(cell_len(line[column]) for line in lines) for column in range(len(header))]
-    lines.insert(1, ["-" * width for width in widths])
-
-    def pad(cell: str, column: int) -> str:
-        space = " " * (widths[column] - cell_len(cell))
-        return cell + space if column < left else space + cell
-
-    return "\n".join("  ".join(map(pad, line, range(len(line)))).rstrip() for line in lines)
 
 
 def duration(seconds: float) -> str:

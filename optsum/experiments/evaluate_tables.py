@@ -81,7 +81,7 @@ class _Table:
         return [*notes, f"Signature: {scores.scoring.signature}"]
 
     def text(self) -> str:
-        from optsum.cli.printing import table
+        from optsum.io.columns import table
 
         rows, tests = [], []
         for line in self.lines:
