@@ -121,7 +121,8 @@ def million_items() -> None:
     result = optsum.solve(Coverage(matrix, weights), 1000, solver="greedy")
     seconds, memory = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
     print(
-        f"`greedy` chooses {len(result.selected):,} of {n:,} sets of {size} elements in {seconds:.1f} s with set-up, "
+        f"`greedy` chooses {len(result.selected):,} of {n:,} sets of {size} elements "
+        f"in {seconds:.1f} s with set-up, "
         f"in {memory:.2f} GB with the input, and proves {result.ratio_at_least:.1%} of the optimum."
     )
 

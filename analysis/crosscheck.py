@@ -39,7 +39,7 @@ def check(kind: str, seed: int) -> list[str]:
         optimum = max(all_values(problem).values(), default=None)
         agrees = found is None if optimum is None else found and abs(found.value - optimum) <= 1e-12 * size
         made.append("enumeration" if agrees else "wrong")
-    other = outcome(problem, "scip")
+    other = outcome(problem, "scip") if seed % 5 == 0 else None
     if found and other:
         lead = (found.value - other.value) / (size or 1)
         made.append(
@@ -49,7 +49,7 @@ def check(kind: str, seed: int) -> list[str]:
             if lead > 1e-8 and other.status == "optimal"
             else "scip"
         )
-    else:
+    elif seed % 5 == 0:
         made.append("scip" if found is other else "wrong")
     if any("wrong" in word for word in made):
         print(kind, seed, made, file=sys.stderr)

@@ -29,10 +29,11 @@ def command() -> None:
                 )
                 settings.append(f"{key}=" + "|".join(dict.fromkeys(map(show, (parameter.default, *choices)))))
             about = " ".join((inspect.getdoc(spec.function) or "").split("\n\n")[0].split())
-            indent = " " * 22
-            click.echo(
-                textwrap.fill(about, width, initial_indent=f"  {spec.name:<20}", subsequent_indent=indent)
-            )
+            indent, name = " " * 22, f"  {spec.name:<19} "
+            if len(name) > len(indent):
+                click.echo(name.rstrip())
+                name = indent
+            click.echo(textwrap.fill(about, width, initial_indent=name, subsequent_indent=indent))
             if settings:
                 click.echo(
                     textwrap.fill("  ".join(settings), width, initial_indent=indent, subsequent_indent=indent)

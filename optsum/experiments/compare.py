@@ -9,7 +9,7 @@ from typing import Any
 from optsum.errors import InputError, NotApplicable, SolverError
 from optsum.experiments.missteps import add_missteps
 from optsum.experiments.results import Rows, collect, located, sources
-from optsum.experiments.runs import run_jobs
+from optsum.experiments.runs import Interrupted, run_jobs
 from optsum.instance import Instance
 from optsum.io.parallel import translation_of
 from optsum.io.rows import Output
@@ -111,9 +111,15 @@ def _compare(
             task = Task(
                 instance, settings, budget, _document(settings.text, instance.origin or instance.id, *texts)
             )
-            group = [_row(task, objective, solver) for solver in solvers or _default_solvers(task, objective)]
-            if any(row["value"] is not None for row in group):
-                relate(group, task.problem(objective).form.has_ratio)
+            group: list[Row] = []
+            try:
+                for solver in solvers or _default_solvers(task, objective):
+                    group.append(_row(task, objective, solver))
+            except KeyboardInterrupt:
+                raise Interrupted(rows + group) from None
+            finally:
+                if any(row["value"] is not None for row in group):
+                    relate(group, task.problem(objective).form.has_ratio)
             if missteps:
                 add_missteps(task, group)
             rows += group

@@ -17,6 +17,13 @@ from optsum.io.rows import Output, Row, RowWriter, fingerprint
 Outcome = list[Row] | InputError | SolverError
 
 
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C in a job that had finished some of its rows."""
+
+    def __init__(self, rows: list[Row]) -> None:
+        self.rows, self.job = rows, 0
+
+
 def run_jobs(
     function: Callable[[Job], Iterable[Row]],
     jobs: Iterable[Job | InputError],
@@ -64,14 +71,20 @@ def run_jobs(
         if writer:
             yield from writer.saved_rows()
         outcomes = ordered_map(partial(_attempt, function), unfinished(), workers, scheduler, crashed)
-        for index, outcome in stack.enter_context(closing(outcomes)):
-            advance()
-            if isinstance(outcome, Exception):
-                yield outcome
-                continue
+        try:
+            for index, outcome in stack.enter_context(closing(outcomes)):
+                advance()
+                if isinstance(outcome, Exception):
+                    yield outcome
+                    continue
+                if writer:
+                    writer.write_all(outcome, index)
+                yield from outcome
+        except Interrupted as stop:
             if writer:
-                writer.write_all(outcome, index)
-            yield from outcome
+                writer.write_all(stop.rows, stop.job, whole=False)
+            yield from stop.rows
+            raise
 
 
 def _attempt(function: Callable[[Any], Iterable[Row]], numbered: tuple[int, Any]) -> tuple[int, Outcome]:
@@ -80,6 +93,9 @@ def _attempt(function: Callable[[Any], Iterable[Row]], numbered: tuple[int, Any]
         return index, job if isinstance(job, InputError) else list(function(job))
     except (InputError, SolverError) as error:
         return index, error
+    except Interrupted as stop:
+        stop.job = index
+        raise
 
 
 def _check_apart(file: Path, inputs: list[str | Path]) -> None:

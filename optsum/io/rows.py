@@ -96,10 +96,10 @@ class RowWriter:
     def write(self, row: Row) -> None:
         self.write_all([row])
 
-    def write_all(self, rows: Sequence[Row], job: int | None = None) -> None:
-        """Write and flush rows; with `job`, they are all the rows of that job."""
+    def write_all(self, rows: Sequence[Row], job: int | None = None, whole: bool = True) -> None:
+        """Write and flush rows; with `job`, they are its rows. A job that is not `whole` is run again."""
         if self._run and job is not None:
-            rows = [row | {"run": self._run, "job": job, "job_rows": len(rows)} for row in rows]
+            rows = [row | {"run": self._run, "job": job, "job_rows": len(rows) + (not whole)} for row in rows]
         if self._format == "jsonl":
             text = "".join(to_json(row) + "\n" for row in rows)
         else:

@@ -11,6 +11,7 @@ from ortools.linear_solver.python import model_builder
 
 import optsum
 from optsum.cli.main import COMMANDS, main
+from optsum.io.rows import read_rows
 from optsum.registry import objective_names, solver_names
 from optsum.rows import FIELDS, relate
 
@@ -186,3 +187,25 @@ def test_help_loads_no_numerical_library():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
     assert set(COMMANDS) <= set(words) and "numpy" not in words
+
+
+def test_ctrl_c_keeps_the_finished_rows_and_resume_doubles_none(monkeypatch, knapsack, tmp_path):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    arguments = [
+        "compare",
+        knapsack,
+        "--solver",
+        "greedy",
+        "--solver",
+        "exact",
+        "--out",
+        tmp_path / "rows.jsonl",
+    ]
+    with monkeypatch.context() as patch:
+        patch.setattr("optsum.algorithms.exact._prove", interrupt)
+        assert run(*arguments).exit_code == 130
+    assert [row["solver"] for row in read_rows(tmp_path / "rows.jsonl")] == ["greedy"]
+    assert run(*arguments, "--resume").exit_code == 0
+    assert [row["ratio"] for row in read_rows(tmp_path / "rows.jsonl")] == [0.6, 1]
