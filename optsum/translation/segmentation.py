@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from optsum.instance import Instance
@@ -14,7 +15,7 @@ from optsum.text.languages import CJK_RUN, SEGMENTED
 from optsum.text.tokens import _segmenter
 
 _CLOSING = re.compile(r" ?[.!?。！？]{1,3}$")
-_LEANS_BACK = re.compile(r"[^\w(\[“‘（「『《$£€¥]+|[的了着过们地得]|n?['’]\w{1,2}")
+_LEANS_BACK = re.compile(r"[^\w(\[“‘（「『《$£€¥]+|[的了着过们地得はがをにでともへの]|n?['’]\w{1,2}")
 
 
 class Phrase(NamedTuple):
@@ -32,7 +33,8 @@ class Sentence(NamedTuple):
 def consistent_blocks(pair: Aligned) -> list[Block]:
     """The finest cut of both sentences into phrases such that no link leaves its phrase pair.
 
-    An unaligned word joins the phrase after it, or at the end the one before, so it is never a jump.
+    An unaligned word joins the phrase after it, so it is never a jump; at the end, or if it is a comma or a
+    particle, the one before.
     """
     if not pair.links:
         return [Block(0, len(pair.target), 0, len(pair.source))] if pair.target else []
@@ -40,7 +42,7 @@ def consistent_blocks(pair: Aligned) -> list[Block]:
     while len(blocks) != count:
         count = len(blocks)
         blocks = _turned(_without_overlaps(_turned(_without_overlaps(blocks))))
-    return sorted(_turned(_filled(_turned(_filled(blocks, len(pair.target))), len(pair.source))))
+    return sorted(_turned(_filled(_turned(_filled(blocks, pair.target)), pair.source)))
 
 
 def _turned(blocks: Iterable[Block]) -> list[Block]:
@@ -58,9 +60,13 @@ def _without_overlaps(blocks: list[Block]) -> list[Block]:
     return merged
 
 
-def _filled(blocks: list[Block], size: int) -> list[Block]:
+def _filled(blocks: list[Block], words: tuple[str, ...]) -> list[Block]:
     blocks = sorted(blocks)
-    cuts = [0, *(block.last for block in blocks[:-1]), size]
+    inner = (
+        next((cut for cut in range(a.last, b.first) if not _LEANS_BACK.fullmatch(words[cut])), b.first)
+        for a, b in pairwise(blocks)
+    )
+    cuts = [0, *inner, len(words)]
     return [Block(first, last, *block[2:]) for first, last, block in zip(cuts, cuts[1:], blocks)]
 
 

@@ -122,9 +122,10 @@ def test_every_route_agrees_with_the_integer_program(limits, monkeypatch):
         ({"min_length": 6}, lambda summary: len(target(sum(summary, ())).split()) >= 6),
     ],
 )
-def test_constraints_count_sentences(options, admits):
+@pytest.mark.parametrize("seed", [5, 6, 7])
+def test_constraints_count_sentences(options, admits, seed):
     """Constraints name and count sentences, although the items are phrases."""
-    text, instance = random_text(5)
+    text, instance = random_text(seed)
     best, grown = (
         optsum.summarize(instance, 6, COMPRESS, solver, **options) for solver in ("exact", "greedy")
     )

@@ -48,6 +48,12 @@ def test_text_is_aligned_with_itself():
     ]
 
 
+def test_unaligned_words():
+    """An unaligned particle stays with the word before it, and any other word goes with the next."""
+    instance = optsum.translated(["closed port"], ["关闭 了 整个 港口"], ["0-0 1-3"])
+    assert texts(instance) == [(["关闭了", "整个港口"], "")]
+
+
 def test_a_sentence_without_links_is_one_phrase():
     """It can be chosen whole, but nothing says how to cut it."""
     instance = optsum.translated(["x y", "x y"], ["cats sleep", "dogs bark"], ["0-0 1-1", ""])

@@ -16,7 +16,8 @@ class Priced(NamedTuple):
     rate: int
     capacity: int
     values: Floats  # of each item
-    best: Floats  # [phrase, n]: the best chain of length n that starts there; [sentence, n]: anywhere
+    # [phrase, n]: the best chain of length n from there. [sentence, n]: its best chain, plus its own value.
+    best: Floats
 
 
 @leaf
@@ -39,7 +40,7 @@ def _fill_paths(f: Priced, sentence: int) -> None:
                 _raise_to(best[i, lengths[i] :], best[j, : reach + 1], f.values[i] + arcs[offsets[i] + j])
                 reach -= lengths[j]
         total += lengths[i]
-        _raise_to(best[sentence], best[i, : total + 1], 0.0)
+        _raise_to(best[sentence], best[i, : total + 1], f.values[sentence])
     best[sentence, : lengths[sentence]] = -np.inf
 
 
@@ -115,7 +116,7 @@ def good_chains(f: Priced, live: Ints, needs: Floats, most: int) -> tuple[Ints, 
     for k in range(len(live)):
         for n in range(width):
             depth = 0 if f.best[live[k], n] > needs[k, n] else -1
-            path[0], left[0] = bounds[live[k]] - 1, n
+            path[0], left[0], gained[0] = bounds[live[k]] - 1, n, f.values[live[k]]
             while depth >= 0:
                 path[depth] += 1
                 j = path[depth]
