@@ -43,15 +43,18 @@ def _targets(paths: tuple[str, ...], top: int, own: dict[str, Any], rest: dict[s
     from optsum.experiments.results import located, sources
     from optsum.importance.model import ImportanceModel
     from optsum.settings import Settings
-    from optsum.task import Task
+    from optsum.text.document import Document
 
     settings = Settings.of(**rest)
     for instance in sources(paths, settings)[1]:
         try:
             if isinstance(instance, InputError):
                 raise instance
+            if instance.numeric is not None:
+                say(f"skipped {instance.id}: it has no text")
+                continue
             with located(instance):
-                model = ImportanceModel(Task(instance, settings, 0).document, settings.background, **own)
+                model = ImportanceModel(Document(instance, settings.text), settings.background, **own)
             yield from ({"instance": instance.id, **row} for row in model.top(top or None))
         except InputError as error:
             yield error

@@ -101,6 +101,8 @@ def correlation_rows(
             outcomes.append(correlations(judged[name], scores[metric]))
     signature = "|".join([*(f"{key}:{value}" for key, value in model.items()), settings.signature])
     for (name, metric), outcomes in found.items():
+        if not outcomes:  # every topic gave an error
+            return
         usable = np.array([outcome.values for outcome in outcomes if not outcome.reason])
         row: Row = {"human": name, "metric": metric}
         for column, method in enumerate(METHODS):

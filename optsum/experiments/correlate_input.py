@@ -13,6 +13,7 @@ from optsum.io.field_names import ITEM_ROLES, matching, plain
 from optsum.io.fields import MissingField, _blank, _documents, _id, _listed, _references, _text_items
 from optsum.io.options import ReadOptions
 from optsum.io.records import Record
+from optsum.text.settings import fold
 
 _MISSING = {"", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none"}
 _TOPIC_NAMES = ("topic", "topic_id", "instance", "doc")
@@ -25,6 +26,10 @@ class Topic:
 
     instance: Instance
     judged: dict[tuple[str, str], list[Record]] = field(default_factory=dict)
+
+    @property
+    def has_texts(self) -> bool:
+        return bool(self.instance.sentences or self.instance.documents or self.instance.references)
 
     def column(self, name: str) -> list[float]:
         """Each summary's mean score, NaN if it has none."""
@@ -42,7 +47,7 @@ def number(value: Any, name: str, origin: str) -> float:
     if isinstance(value, list):
         given = [score for item in value if not math.isnan(score := number(item, name, origin))]
         return math.fsum(given) / len(given) if given else math.nan
-    text = str(value).strip().lower().replace("\N{MINUS SIGN}", "-")
+    text = fold(str(value)).strip().replace("\N{MINUS SIGN}", "-")
     if text in _MISSING:
         return math.nan
     if _THOUSANDS.fullmatch(text):
@@ -120,7 +125,11 @@ def read_topics(
             errors.append(InputError(f"{record.origin}: {error}"))
             if isinstance(error, MissingField) and not topics:
                 break
-    return list(topics.values()), errors
+    filled = [topic for topic in topics.values() if topic.has_texts]
+    for bare in (topic.instance for topic in topics.values() if filled and not topic.has_texts):
+        cause = f"topic '{bare.id}' has neither a source nor a reference; is its id spelt alike in all rows?"
+        errors.append(InputError(f"{bare.origin}: {cause}"))
+    return filled or list(topics.values()), errors
 
 
 def score_names(topics: Iterable[Topic]) -> dict[str, bool]:

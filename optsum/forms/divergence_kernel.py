@@ -7,7 +7,8 @@ import numpy as np
 from optsum.forms.kernel import Floats, Ints, leaf
 
 IMPORTANCE, KL, JS = range(3)
-_TOKENS, _SUM, _VALUE, _USED, HEAD = range(5)
+_TOKENS, _SUM, _VALUE, _USED, _MEMO = range(5)
+HEAD = _MEMO + 64
 _TINY = 1e-300
 
 
@@ -32,7 +33,7 @@ def overall(kind: int, terms: Any, tokens: Any, added: float) -> Any:
 
 
 class DivergenceKernel(NamedTuple):
-    """The state is four totals, each word's count, and the list of the words in use."""
+    """The state is four totals, a memo, each word's count, and the list of the words in use."""
 
     kind: int
     starts: Ints
@@ -60,6 +61,8 @@ class DivergenceKernel(NamedTuple):
         state[_SUM] = _terms_with(self, state, item)
         state[_TOKENS] += self.lengths[item]
         state[_VALUE] = overall(self.kind, state[_SUM], state[_TOKENS], self.smoothing * len(self.weights))
+        for place in range(_MEMO, HEAD):
+            state[place] = 0.0
         for entry in range(self.starts[item], self.starts[item + 1]):
             word = self.columns[entry]
             if state[HEAD + word] == 0:
@@ -69,13 +72,25 @@ class DivergenceKernel(NamedTuple):
 
 
 @leaf
+def _rescaled(f: DivergenceKernel, state: Floats, length: float) -> float:
+    """The set's terms of JS once `length` tokens are added; remembered, as many items have one length."""
+    slot = _MEMO + int(length)
+    if slot < HEAD and state[slot]:
+        return state[slot]
+    total = 0.0
+    for place in range(int(state[_USED])):
+        word = int(state[HEAD + len(f.weights) + place])
+        total += term(JS, state[HEAD + word], state[_TOKENS] + length, f.weights[word], f.smoothing)
+    if slot < HEAD:
+        state[slot] = total
+    return total
+
+
+@leaf
 def _terms_with(f: DivergenceKernel, state: Floats, item: int) -> float:
     tokens, total = state[_TOKENS] + f.lengths[item], state[_SUM]
     if f.kind == JS:  # only its terms change with the number of tokens
-        total = 0.0
-        for place in range(int(state[_USED])):
-            used = int(state[HEAD + len(f.weights) + place])
-            total += term(JS, state[HEAD + used], tokens, f.weights[used], f.smoothing)
+        total = _rescaled(f, state, f.lengths[item])
     for entry in range(f.starts[item], f.starts[item + 1]):
         count, weight = state[HEAD + f.columns[entry]], f.weights[f.columns[entry]]
         total += term(f.kind, count + f.amounts[entry], tokens, weight, f.smoothing)

@@ -70,6 +70,7 @@ def test_table(tmp_path):
         (";4;", ";good;", "judged.csv:7: 'quality' must be a number"),
         (";4;", ";1,250;", "two readings"),
         (";;4", ";Another text.;4", "judged.csv:7: topic 'b' has other documents"),
+        ("b;y", "B;y", "judged.csv:7: topic 'B' has neither a source"),
         ("Summary", "Output_text", "--summary-field"),
         ("Quality", "Qualty", "did you mean 'qualty'"),
     ],
