@@ -69,7 +69,7 @@ def against_sumy() -> str:
     other = time.perf_counter() - start
     return (
         f"Greedy `kl` takes {1000 * own:.1f} ms from {SIZE} sentences to {CHOSEN}, tokenizing included. "
-        f"sumy's KL summarizer, which ranks all sentences whatever the length asked for, takes {other:.1f} s: "
+        f"sumy's KL summarizer, which ranks all sentences for any length, takes {other:.1f} s: "
         f"**{other / own:,.0f}** times as long."
     )
 

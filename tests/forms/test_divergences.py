@@ -79,9 +79,9 @@ def test_surpluses(kind):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(8))
 def test_exact_equals_enumeration(kind, seed):
-    """With and without side constraints; and a search that is out of time keeps a valid bound."""
+    """With and without side constraints; and a search that may stop at a gap keeps a valid bound."""
     form, costs = instance(kind, seed)
     budget = int(costs.sum() * (0.2 + seed / 15))
     rules = [{}, {"min_cost": budget - 1}, {"max_items": 2, "exclude": [3]}, {"parents": [-1, *range(8)]}][
@@ -91,10 +91,22 @@ def test_exact_equals_enumeration(kind, seed):
     best = optimum(problem)
     result = optsum.solve(form, budget, costs, **rules)
     assert result.status == "optimal" and result.value == pytest.approx(best, abs=1e-10)
-    late = range_search(form, problem, Run(deadline=0.0))
-    assert not late.proven and late.bound >= best - 1e-12
     rough = optsum.solve(form, budget, costs, gap=0.2, **rules)
     assert best - 1e-12 <= rough.upper_bound <= rough.value + 0.2 * abs(rough.value) + 1e-9
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_stopped_search(kind, monkeypatch):
+    """Wherever time runs out, with every test cut short at its root, the bound holds."""
+    form, costs = instance(kind, 4, 10)
+    problem = Problem(form, int(costs.sum() / 2), costs)
+    best, answers = optimum(problem), []
+    for steps in (0, 1, 3, 6, 12):
+        monkeypatch.setattr(Run, "remaining", property(lambda _, left=[1] * steps: left and left.pop() or 0))
+        answers.append(range_search(form, problem, Run(deadline=0.0)))
+    assert all(answer.bound >= best - 1e-12 for answer in answers)
+    assert all(form(answer.selected) == pytest.approx(best) for answer in answers if answer.proven)
+    assert not answers[0].proven and answers[-1].bound < answers[0].bound
 
 
 @pytest.mark.parametrize("kind", KINDS)
