@@ -22,7 +22,7 @@ def blocks(page, language):
 
 @pages
 def test_examples_run(page, tmp_path, monkeypatch):
-    for folder in ("instances", "solvers"):
+    for folder in ("instances", "solvers", "docs"):
         (tmp_path / folder).symlink_to(ROOT / folder)
     monkeypatch.chdir(tmp_path)
     names = {}

@@ -28,7 +28,8 @@ def jensen_shannon(p: Floats, q: Floats) -> float:
 
 def _chord(convex: Callable[[float], float], least: int, most: int) -> tuple[float, float]:
     """The slope and intercept of a line that is above the function between the two points."""
-    slope = (convex(most) - convex(least)) / max(most - least, 1)
+    most = max(most, least + 1)  # any slope suits a single point, but the true one speeds the search
+    slope = (convex(most) - convex(least)) / (most - least)
     return slope, convex(least) - slope * least
 
 
@@ -125,7 +126,7 @@ class JensenShannon(Divergence):
         along any one slope leaves that mean as it is. The slope is that of the set `like`.
         """
         counts, slope = self.summed(like), 0.0
-        if counts.any() and most > least:
+        if counts.any():
             counts *= (least + most) / 2 / counts.sum()
             slope = _chord(lambda tokens: term(JS, counts, tokens, self.weights, 1.0).sum(), least, most)[0]
         steps = np.arange(min(most, self.totals.max()) + 2.0)

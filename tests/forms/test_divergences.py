@@ -98,10 +98,10 @@ def test_exact_equals_enumeration(kind, seed):
 @pytest.mark.parametrize("kind", KINDS)
 def test_stopped_search(kind, monkeypatch):
     """Wherever time runs out, with every test cut short at its root, the bound holds."""
-    form, costs = instance(kind, 4, 10)
+    form, costs = instance(kind, 5, 10)
     problem = Problem(form, int(costs.sum() / 2), costs)
     best, answers = optimum(problem), []
-    for steps in (0, 1, 3, 6, 12):
+    for steps in (0, 3, 12, 25, 50):
         monkeypatch.setattr(Run, "remaining", property(lambda _, left=[1] * steps: left and left.pop() or 0))
         answers.append(range_search(form, problem, Run(deadline=0.0)))
     assert all(answer.bound >= best - 1e-12 for answer in answers)
