@@ -50,7 +50,7 @@ def compare_with_mip(
     count = min(sample or len(problems), len(problems))
     ours, theirs, closed = [], [], 0
     for place in (int((k + 0.5) * len(problems) / count) for k in range(count)):
-        seconds, optimum = time_mip(problems[place], limit, backends)
+        seconds, optimum = time_mip(problems[place], max(limit, results[place].seconds), backends)
         if optimum is not None and results[place].status == "optimal":
             assert math.isclose(optimum, results[place].value, rel_tol=1e-8), f"optima differ at {place}"
         ours.append(results[place].seconds)

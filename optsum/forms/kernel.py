@@ -8,8 +8,9 @@ from collections.abc import Callable
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
-from numba import types
-from numba.extending import overload_method, register_jitable
+from numba import njit, types
+from numba.core.typing.templates import infer_global
+from numba.extending import overload_method
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
@@ -18,7 +19,7 @@ Flags = NDArray[np.bool_]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without the runtime a function cannot allocate, and pays no reference counts on its arguments.
-_LEAF = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True}
+_LEAF = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 class Kernel(Protocol):
@@ -35,18 +36,24 @@ class Kernel(Protocol):
         """Move the state from S to S + item."""
 
 
+def _shared(function: Function, options: dict[str, Any]) -> Function:
+    """The function stays plain Python, and compiled callers get one compiled twin of it.
+
+    `register_jitable` would compile it again for each kind of caller.
+    """
+    function.jitable = twin = njit(fastmath=False, **options)(function)  # type: ignore[attr-defined]
+    infer_global(function, types.Dispatcher(twin))
+    return function
+
+
 def leaf(function: Function) -> Function:
     """Let compiled code call a helper that allocates nothing."""
-    register_jitable(**_LEAF)(function)
-    function.jitable = True  # type: ignore[attr-defined]
-    return function
+    return _shared(function, _LEAF)
 
 
 def jitable(function: Function) -> Function:
     """Let compiled code call a helper that allocates or returns arrays."""
-    register_jitable(_nrt=True, error_model="numpy")(function)
-    function.jitable = True  # type: ignore[attr-defined]
-    return function
+    return _shared(function, _LEAF | {"_nrt": True})
 
 
 def expose(name: str, fallback: str | None = None) -> None:
