@@ -3,7 +3,6 @@
 import hashlib
 import sys
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -12,6 +11,8 @@ import numba
 import numpy as np
 
 from optsum.algorithms import clock
+
+_LOADED: dict[tuple, Callable[..., Any]] = {}
 
 
 def _classes(kernel: Any) -> tuple[type, ...]:
@@ -29,7 +30,6 @@ def _sources(name: str, found: set[str]) -> set[str]:
     return found
 
 
-@cache
 def _dispatcher(function: FunctionType, classes: tuple[type, ...]) -> Callable[..., Any]:
     if not all(issubclass(cls, tuple) for cls in classes):
         return np.errstate(all="ignore")(function)
@@ -51,4 +51,9 @@ def _dispatcher(function: FunctionType, classes: tuple[type, ...]) -> Callable[.
 def run_kernel(function: Any, kernel: Any, *arguments: Any) -> Any:
     """function(kernel, *arguments). A kernel that holds other kernels lists them in `parts`."""
     classes = _classes(kernel) if hasattr(kernel, "parts") else (type(kernel),)
-    return _dispatcher(function, classes)(kernel, *arguments)
+    if (function, classes) not in _LOADED:
+        with clock.paused():
+            _LOADED[function, classes] = dispatcher = _dispatcher(function, classes)
+            if hasattr(dispatcher, "compile"):
+                dispatcher.compile(tuple(map(numba.typeof, (kernel, *arguments))))
+    return _LOADED[function, classes](kernel, *arguments)

@@ -1,5 +1,7 @@
 """The `optsum` command. Each subcommand is the `command` of the module with its name."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -68,3 +70,6 @@ def main() -> None:
     logger.handlers, logger.level, logger.propagate = [_Messages()], logging.INFO, False
     # Matrices here are small or sparse, and idle BLAS threads slow start-up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing makes many objects and no garbage; collecting would take a fifth of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)

@@ -104,7 +104,8 @@ def _add_rouge(rows: list[Row], instance: Instance, settings: Settings) -> None:
 def _compare(
     solvers: Sequence[Solver], budgets: Sequence[Any], settings: Settings, missteps: bool, job: _Job
 ) -> list[Row]:
-    instance, objective, rows = job.instance, job.objective, []
+    instance, objective = job.instance, job.objective
+    rows: list[Row] = []
     texts = (instance.sentences, instance.documents, instance.references)
     with located(instance):
         for budget in budgets:
