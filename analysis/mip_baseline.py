@@ -26,10 +26,13 @@ def time_exact(problem: Problem, limit: float = 10.0) -> Result:
 def time_mip(problem: Problem, limit: float, backends: Sequence[str]) -> tuple[float, float | None]:
     """The least time inside any back end, at most `limit`, and the optimum if one proved it.
 
-    A back end is stopped once it has lost to another. It gets extra time to build and load the model.
+    Short runs are made twice. A back end is stopped once it has lost to another.
+    It gets extra time to build and load the model.
     """
     floor, optimum = incumbent(problem, Run()), None
-    for backend in backends:
+    for attempt, backend in enumerate([*backends] * 2):
+        if attempt == len(backends) and limit > 0.05:
+            break
         timings: list[float] = []
         run = Run(clock.now() + limit + 0.05 + 6e-6 * problem.form.size)
         answer = solve_program(backend, problem, run, floor, timings)
@@ -50,6 +53,8 @@ def compare_with_mip(
     count = min(sample or len(problems), len(problems))
     ours, theirs, closed = [], [], 0
     for place in (int((k + 0.5) * len(problems) / count) for k in range(count)):
+        if results[place].seconds < 0.05:  # again, since a shared machine's speed drifts
+            results[place] = time_exact(problems[place])
         seconds, optimum = time_mip(problems[place], max(limit, results[place].seconds), backends)
         if optimum is not None and results[place].status == "optimal":
             assert math.isclose(optimum, results[place].value, rel_tol=1e-8), f"optima differ at {place}"
