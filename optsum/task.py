@@ -100,7 +100,7 @@ class Task:
         if settings.tree == "induced":
             from optsum.structure.discourse import induced_parents
 
-            rules = replace(rules, parents=induced_parents(self.document.similarity.toarray()).tolist())
+            rules = replace(rules, parents=induced_parents(self.document.dense_similarity).tolist())
         elif settings.tree:
             if not isinstance(extra.get("parents"), list | tuple):
                 raise InputError("--tree given needs a list `parents`, with each item's parent or -1")

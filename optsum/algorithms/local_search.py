@@ -30,6 +30,7 @@ from optsum.forms.kernel import Floats, Ints, leaf
 
 _WINDOW = 64  # the most members tried for removal in one move
 _BLOCK = 32
+_QUICK = 200_000  # entries in an index with which a whole move takes no noticeable time
 
 
 @leaf
@@ -92,6 +93,8 @@ def _tabu(
             place = origin.size[0] + (offset + turn) % members
             if barred[p.items[place]] >= move:
                 continue
+            if not 0 < len(index.items) < _QUICK and now() > deadline:
+                break
             take_out(f, space, index, origin, p, place, rest)
             if rest.value[0] > max(value, p.value[0]) and satisfied(space, rest, -1):
                 leaving, entering, value = place, -1, rest.value[0]

@@ -10,5 +10,5 @@ from optsum.task import Task
 def select(task: Task, problem: Problem, run: Run) -> Answer:
     """DiscourseRank over the tree marginals of tf-idf cosines: the ranking step only, no neural model."""
     with clock.paused():
-        similarity = task.document.similarity.toarray()
+        similarity = task.document.dense_similarity
     return by_score(problem, discourse_rank(similarity))

@@ -17,6 +17,7 @@ from optsum.text.settings import TextSettings
 from optsum.text.tokens import length, tokenizer
 
 MAX_SIMILARITIES = 100_000_000  # 1.2 GB; any 10,000 sentences fit
+MAX_TREE_SENTENCES = 3_000
 
 T = TypeVar("T")
 
@@ -156,3 +157,12 @@ class Document:
         cosines = self.tfidf @ self.tfidf.T
         cosines.sort_indices()
         return cosines
+
+    @property
+    def dense_similarity(self) -> np.ndarray:
+        """The same in full, for inference over trees, which takes cubic time."""
+        if (size := len(self.sentences)) > MAX_TREE_SENTENCES:
+            raise InputError(
+                f"{self._place}: a tree takes at most {MAX_TREE_SENTENCES:,} sentences, not {size:,}"
+            )
+        return self.similarity.toarray()

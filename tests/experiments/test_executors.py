@@ -1,3 +1,4 @@
+import contextlib
 import itertools
 import json
 import os
@@ -10,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+import optsum
 from optsum.errors import InputError, SolverError
 from optsum.experiments import executors, pools
 from optsum.experiments.executors import ordered_map
@@ -54,10 +56,11 @@ def test_crash_spoils_no_other_job():
     assert list(found) == ["dead" if job == 70 else job for job in range(200)]
 
 
-@pytest.fixture
-def cluster(tmp_path):
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
     """The address of a scheduler with two workers on loopback, and its process."""
     pytest.importorskip("distributed")
+    tmp_path = tmp_path_factory.mktemp("cluster")
     file = tmp_path / "scheduler.json"
 
     def start(program, *options):
@@ -85,6 +88,23 @@ def cluster(tmp_path):
         for process in processes:
             process.kill()
             process.wait()
+
+
+def test_commands_give_the_same_rows_on_a_cluster(cluster):
+    """The input path is relative to a folder that the workers know nothing of."""
+
+    def rows(**where):
+        with contextlib.chdir(Path(__file__).parents[2] / "instances"):
+            path = "product-reviews.jsonl"
+            found = [
+                *optsum.compare(path, "rouge", ["greedy", "exact"], **where),
+                *optsum.oracle(path, "rouge", **where),
+                *optsum.evaluate(path, ["lead"], ["rouge-1"], bounds=False, **where),
+            ]
+        return [row | {"seconds": None} for row in found]
+
+    local = rows(jobs=1)
+    assert len(local) == 8 and rows(scheduler=cluster[0]) == local
 
 
 def test_dask(cluster, monkeypatch):

@@ -1,4 +1,4 @@
-"""Labels for a corpus, against hand-worked cases, enumeration and the real metric."""
+"""Labels for a corpus, against worked cases, enumeration and the real metric."""
 
 from itertools import combinations, compress
 

@@ -16,6 +16,7 @@ BACKENDS = ("cbc", "scip", "highs", "cp-sat", "pulp")
 _PRECISION = 1e-9  # relative to the value; what a back end's proof is good for
 _GRACE = 0.4  # seconds that a back end gets to stop by itself
 _MOST_ENTRIES = 5e6
+_ENTRIES_A_SECOND = 5e5
 
 
 def _resolves(problem: Problem, program: Program, size: float) -> bool:
@@ -39,6 +40,8 @@ def solve_program(
     form, best = problem.form, floor.selected
     if form.size > _MOST_ENTRIES:
         raise NotApplicable(f"the integer program would have over {_MOST_ENTRIES:,.0f} entries")
+    if form.size > _ENTRIES_A_SECOND * (run.remaining + _GRACE):
+        return Answer(best, floor.bound, method=backend)  # building it would already take too long
     model = problem.model()
     value, bound = -math.inf if best is None else form.value(best), floor.bound
     seen: set[Sequence[int]] = set()

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from optsum.algorithms.clock import now
 from optsum.algorithms.partial import Partial, Record, assign, copy_into, cutoff, fits, offer, push
 from optsum.algorithms.problem import Space
 from optsum.algorithms.search.dual import LIVE, NEEDED, PACKED, Dual, fix, lay_lines, price_rows, step
@@ -17,6 +18,7 @@ _ROOT_STEPS, _NODE_STEPS = 30, 12
 _ROOT_PATIENCE, _NODE_PATIENCE = 3, 5  # steps without progress before the pace is halved
 _PACE, _MOMENTUM, _RECENCY = 1.6, 0.5, 1.05
 _UNDERSHOOT = 5e-4  # aiming below the cutoff reaches it in finitely many steps
+_LARGE = 200_000  # entries; with more, a single node can outlast the time limit
 
 
 class Goal(NamedTuple):
@@ -26,6 +28,7 @@ class Goal(NamedTuple):
     floor: float
     unit: float
     gap: float
+    deadline: float
 
 
 @leaf
@@ -89,7 +92,7 @@ def descend(
                 next_rounding = steps + 3 + extra // 4
                 _round(f, space, p, trial, r, d, goal.best)
         target = threshold(goal)
-        if least <= target or d.tally[NEEDED]:
+        if least <= target or d.tally[NEEDED] or (len(r.columns) > _LARGE and now() > goal.deadline):
             break
         if stalled >= patience:
             pace, stalled = pace / 2, 0

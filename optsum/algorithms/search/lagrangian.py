@@ -98,7 +98,7 @@ def _search(
     origin = begin(f, space, np.zeros(len(f.shapes)))
     origin.room[0] -= space.capacity - usable_capacity(space)
     p, trial = begin(f, space, origin.state), begin(f, space, origin.state)
-    goal = Goal(new_record(n), floor, value_unit(f), gap)
+    goal = Goal(new_record(n), floor, value_unit(f), gap, deadline)
     copy_into(trial, origin)
     for item in start:
         if trial.free[item]:
