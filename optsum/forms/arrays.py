@@ -8,6 +8,8 @@ from scipy import sparse
 from optsum.errors import InputError
 from optsum.forms.kernel import Floats
 
+_BLOCK = 60_000  # entries that fit in a core's cache
+
 
 def _numbers(values: Any, name: str) -> np.ndarray:
     try:
@@ -53,14 +55,25 @@ def as_matrix(values: Any, name: str = "matrix") -> Any:
     return matrix
 
 
-def column_sums(matrix: Any, name: str = "matrix") -> Floats:
-    """The sum of each column. A NaN or infinity shows in it, so this one pass is also that check."""
+def survey(matrix: Any, name: str = "matrix", signs: bool = True) -> tuple[Floats, bool]:
+    """The column sums and, if asked, whether an entry is negative. A NaN or infinity shows in the sums."""
     with np.errstate(all="ignore"):
-        sums = matrix.sum(axis=0, dtype=np.float64)
+        if sparse.issparse(matrix) or not matrix.flags.c_contiguous:
+            sums, negative = matrix.sum(axis=0, dtype=np.float64), entries(matrix).min(initial=0) < 0
+        else:  # a few rows at a time, so that the matrix is fetched from memory once
+            sums, negative, ones = (
+                np.zeros(matrix.shape[1]),
+                False,
+                np.ones(_BLOCK // max(matrix.shape[1], 1) + 1),
+            )
+            for first in range(0, len(matrix), len(ones)):
+                block = matrix[first : first + len(ones)]
+                negative = negative or (signs and block.min(initial=0) < 0)
+                sums += ones[: len(block)] @ block
     if not np.isfinite(sums).all():
         refuse(matrix, ~np.isfinite(entries(matrix)), name, "entries must be finite")
         raise InputError(f"{name}: the entries are too large to add up")
-    return sums
+    return sums, bool(negative)
 
 
 def as_vector(values: Any, length: int, name: str, signed: bool = False) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from optsum.errors import InputError, NotApplicable
-from optsum.forms.arrays import as_matrix, as_vector, column_sums, refuse
+from optsum.forms.arrays import as_matrix, as_vector, refuse, survey
 from optsum.forms.base import Form
 from optsum.forms.divergence_kernel import HEAD, DivergenceKernel, overall, term
 from optsum.forms.kernel import Floats, frozen
@@ -30,7 +30,7 @@ class Divergence(Form):
     def __init__(self, counts: Any) -> None:
         self.counts = sparse.csr_array(as_matrix(counts, "counts"), dtype=np.float64, copy=True)
         self.counts.eliminate_zeros()
-        self.totals, stored = column_sums(self.counts, "counts"), self.counts.data
+        self.totals, stored = survey(self.counts, "counts")[0], self.counts.data
         refuse(self.counts, (stored < 0) | (stored % 1 != 0), "counts", "counts are whole and not negative")
         if not len(stored):
             raise InputError("counts holds no words")

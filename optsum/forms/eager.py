@@ -37,17 +37,17 @@ class EagerKernel(NamedTuple):
             if shape == CAP and totals[u] >= parameter:
                 continue
             totals[u] = total = accumulate(shape, totals[u], f.amounts[own])
-            for entry in range(self.starts[u], self.starts[u + 1]):
-                amount = self.amounts[entry]
-                part = weight * (
-                    rise(
-                        SQRT, parameter, f.tables, total, amount
-                    )  # spelled out, so that sqrt(total) is taken once
-                    if shape == SQRT
-                    else rise(shape, parameter, f.tables, total, amount)
-                )
-                state[self.items[entry]] += part - parts[entry]
-                parts[entry] = part
+            first, last = self.starts[u], self.starts[u + 1]
+            for entry in range(first, last):
+                state[self.items[entry]] -= parts[entry]
+            if shape == SQRT:  # a constant shape lets the compiler vectorize the loop
+                for entry in range(first, last):
+                    parts[entry] = weight * rise(SQRT, parameter, f.tables, total, self.amounts[entry])
+            else:
+                for entry in range(first, last):
+                    parts[entry] = weight * rise(shape, parameter, f.tables, total, self.amounts[entry])
+            for entry in range(first, last):
+                state[self.items[entry]] += parts[entry]
 
 
 class Eager(NamedTuple):

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from optsum.errors import InputError, unknown_name
-from optsum.forms.arrays import as_matrix, as_vector, column_sums, refuse
+from optsum.forms.arrays import as_matrix, as_vector, refuse, survey
 from optsum.forms.eager import eager
 from optsum.forms.separable import Separable
 from optsum.forms.shapes import CAP, EXP, LOG, MAX, SQRT
@@ -86,7 +86,7 @@ class QueryFacilityLocation(FacilityLocation):
         queries = query_similarity if sparse.issparse(query_similarity) else np.atleast_2d(query_similarity)
         best = _sparse(queries).max(axis=0).toarray()
         caps = as_vector(eta, 1, "eta") * as_vector(best, matrix.shape[1], "query_similarity", signed=True)
-        column_sums(matrix, "similarity")
+        survey(matrix, "similarity")
         matrix.data = np.minimum(matrix.data, caps[matrix.indices])
         super().__init__(matrix, weights)
 

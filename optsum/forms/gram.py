@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from optsum.errors import InputError
-from optsum.forms.arrays import as_matrix, column_sums
+from optsum.forms.arrays import as_matrix, survey
 from optsum.forms.kernel import Floats, leaf
 
 # Up to here the products are worked out in advance: a search needs each of them many times.
@@ -17,7 +17,7 @@ _STRIP = 64
 
 def as_dense(values: Any, name: str) -> np.ndarray:
     matrix = as_matrix(values, name)
-    column_sums(matrix, name)
+    survey(matrix, name)
     return matrix.toarray() if sparse.issparse(matrix) else matrix
 
 
@@ -31,7 +31,7 @@ def symmetric(matrix: Any, name: str) -> Any:
     """The matrix with its rounding errors evened out; any larger difference is refused."""
     if matrix.shape[0] != matrix.shape[1]:
         raise InputError(f"{name} must be square, but its shape is {matrix.shape}")
-    column_sums(matrix, name)
+    survey(matrix, name)
     matrix = matrix.astype(np.float64, copy=False)
     if not sparse.issparse(matrix) and all((rows == columns.T).all() for rows, columns in _mirrors(matrix)):
         return matrix

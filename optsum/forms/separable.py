@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from optsum.errors import InputError
-from optsum.forms.arrays import as_matrix, as_vector, column_sums, entries, refuse
+from optsum.forms.arrays import as_matrix, as_vector, entries, refuse, survey
 from optsum.forms.base import Form
 from optsum.forms.column_models import add_columns
 from optsum.forms.kernel import Floats, Ints, frozen
@@ -103,8 +103,8 @@ class Separable(Form):
         # A tiny dense matrix is not worth the seconds that compiling its own kernels would take.
         as_sparse = np.ndim(shapes) or (isinstance(matrix, np.ndarray) and matrix.size <= _TINY)
         self.matrix = sparse.csr_array(matrix, dtype=np.float64) if as_sparse else matrix
-        self.column_sums = column_sums(self.matrix)
         self.shapes = np.full(width, shapes, dtype=np.int8)
+        self.column_sums, negative = survey(self.matrix, signs=bool((self.shapes != MAX).any()))
         self.weights = as_vector(1.0 if weights is None else weights, width, "weights")
         parameters = self.shapes != SQRT if parameters is None else parameters
         self.parameters = as_vector(parameters, width, "parameters", signed=True)
@@ -113,10 +113,10 @@ class Separable(Form):
         self.constant = constant
         present = np.flatnonzero(np.bincount(self.shapes)).tolist()
         self._groups = {s: np.flatnonzero(self.shapes == s) if present[1:] else slice(None) for s in present}
-        self.signed = self._check_entries()
+        self.signed = self._check_entries(negative)
         self.size = entries(self.matrix).size
 
-    def _check_entries(self) -> bool:
+    def _check_entries(self, negative: bool) -> bool:
         """Refuse entries that a shape cannot take; tell whether any CAP column has negative ones."""
         stored = entries(self.matrix)
         shapes = self.shapes if stored is self.matrix else self.shapes[self.matrix.indices]
@@ -124,7 +124,7 @@ class Separable(Form):
             refuse(self.matrix, (shapes == TABLE) & (stored % 1 != 0), "matrix", "counts must be whole")
             if (np.diff(self.tables, 2) > 1e-12 * np.abs(self.tables).max()).any():
                 raise InputError("tables must be concave")
-        if list(self._groups) == [MAX] or stored.min(initial=0) >= 0:
+        if not negative:
             return False
         refuse(self.matrix, (stored < 0) & (shapes > MAX), "matrix", "features must not be negative")
         return bool(((stored < 0) & (shapes == CAP)).any())
