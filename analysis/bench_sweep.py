@@ -182,6 +182,7 @@ def workers(folder: Path) -> None:
             return best_time(partial(shell, *job, "--scheduler", address), 1)
 
     job = ["compare", corpus(folder, 600), "--format", "jsonl"]
+    shell("compare", corpus(folder, 20))  # compiles
     times = {
         "`--jobs`": [best_time(partial(shell, *job, "--jobs", count), 1) for count in (1, 2)],
         "`--scheduler`, on loopback": [on_cluster(count) for count in (1, 2)],

@@ -88,6 +88,7 @@ def _greedy(
     sample: int,
     seed: Ints,
     deadline: float,
+    stride: int,
 ) -> tuple[Ints, int, float, bool]:
     """Returns the items in order, their number (-1 for none), the bound, and whether it ended."""
     n = len(space.costs)
@@ -121,7 +122,7 @@ def _greedy(
         if item < 0:
             break
         push(f, space, p, item, gains[item])
-        if now() > deadline:
+        if p.size[0] % stride == 0 and now() > deadline:
             ended = False
             break
     offer(result, space, p, -1, 0.0)
@@ -171,6 +172,7 @@ def _run(
         sample,
         new_seed(run.seed) if sample else _NO_SEED,
         run.deadline,
+        64 if eager else 1,  # its steps take little longer than reading the clock
     )
     selected = items[:size].tolist() if size >= 0 else None
     return Answer(selected, form.empty_value + bound, guarantee=ratio if ended else None)

@@ -159,7 +159,8 @@ class Problem:
         forced = set(space.forced.tolist())
         if len(members) != len(selected) or not forced <= members:
             return False
-        if not all(0 <= item < self.n and space.allowed[item] for item in members - forced):
+        free = list(members - forced)
+        if free and not (min(free) >= 0 and max(free) < self.n and all(space.allowed.take(free).tolist())):
             return False
         if len(space.limits) and (self.side_matrix()[:, list(selected)].sum(axis=1) > space.limits).any():
             return False

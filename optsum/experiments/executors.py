@@ -17,7 +17,7 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 WORKER_START_SECONDS = 1.0  # about what a worker's imports cost
-BATCH_SECONDS = 0.05
+BATCH_SECONDS = 0.2  # a Dask scheduler spends some milliseconds on each batch
 MAX_BATCH = 128
 # Batches a worker: at work or next in line; and in all, counting those done but behind a slow one.
 RUNNING, WINDOW = 2, 32
@@ -94,7 +94,7 @@ def _run_batch(function: Callable, jobs: list) -> tuple[list, Exception | None, 
     try:
         for job in jobs:
             results.append(function(job))
-            if time.perf_counter() - start > 20 * BATCH_SECONDS:
+            if time.perf_counter() - start > 5 * BATCH_SECONDS:
                 break
     except Exception as error:
         error.add_note(f"In a worker:\n{traceback.format_exc()}")

@@ -17,7 +17,7 @@ _FEWEST_ITEMS, _MOST_ENTRIES = 257, 500_000
 
 
 class EagerKernel(NamedTuple):
-    """The state is each item's gain, then each column's total, then each entry's part of its item's gain."""
+    """The state is each item's gain, each column's total, each entry's part of a gain, and scratch space."""
 
     by_item: SparseKernel
     starts: Ints
@@ -30,7 +30,7 @@ class EagerKernel(NamedTuple):
 
     def add(self, state: Floats, item: int) -> None:
         f, n = self.by_item, len(self.noise)
-        totals, parts = state[n:], state[n + len(f.shapes) :]
+        totals, parts, fresh = state[n:], state[n + len(f.shapes) :], state[len(state) - n :]
         for own in range(f.starts[item], f.starts[item + 1]):
             u = f.columns[own]
             shape, weight, parameter = f.shapes[u], f.weights[u], f.parameters[u]
@@ -38,16 +38,18 @@ class EagerKernel(NamedTuple):
                 continue
             totals[u] = total = accumulate(shape, totals[u], f.amounts[own])
             first, last = self.starts[u], self.starts[u + 1]
-            for entry in range(first, last):
-                state[self.items[entry]] -= parts[entry]
+            amounts, items, old = self.amounts[first:last], self.items[first:last], parts[first:last]
             if shape == SQRT:  # a constant shape lets the compiler vectorize the loop
-                for entry in range(first, last):
-                    parts[entry] = weight * rise(SQRT, parameter, f.tables, total, self.amounts[entry])
-            else:
-                for entry in range(first, last):
-                    parts[entry] = weight * rise(shape, parameter, f.tables, total, self.amounts[entry])
-            for entry in range(first, last):
-                state[self.items[entry]] += parts[entry]
+                for k in range(len(amounts)):
+                    fresh[k] = weight * rise(SQRT, parameter, f.tables, total, amounts[k])
+            for k in range(len(amounts)):
+                part = (
+                    fresh[k]
+                    if shape == SQRT
+                    else weight * rise(shape, parameter, f.tables, total, amounts[k])
+                )
+                state[items[k]] += part - old[k]
+                old[k] = part
 
 
 class Eager(NamedTuple):
@@ -70,4 +72,4 @@ def eager(form: Separable, shape: int) -> Eager | None:
     starts, items = (frozen(part, np.uint32) for part in (matrix.indptr, matrix.indices))
     kernel = EagerKernel(form.kernel, starts, items, frozen(matrix.data), frozen(1e-14 * gains))
     step = form.n + float(lengths @ lengths.astype(float)) / form.n  # the work of adding one item
-    return Eager(kernel, np.concatenate([gains, form.start(), parts]), 8 * form.size / step)
+    return Eager(kernel, np.concatenate([gains, form.start(), parts, gains]), 8 * form.size / step)

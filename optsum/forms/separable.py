@@ -137,6 +137,11 @@ class Separable(Form):
             total += self.weights[columns] @ heights(shape, self.parameters[columns], self.tables, totals)
         return float(total)
 
+    @cached_property
+    def empty_value(self) -> float:
+        starts_at_zero = TABLE not in self._groups and self.parameters.min(initial=0) >= 0
+        return float(self.constant) if starts_at_zero else self.value(())
+
     def _totals(self, items: Ints, largest: bool) -> Floats:
         combine = np.maximum if largest else np.add
         if isinstance(self.matrix, np.ndarray):
