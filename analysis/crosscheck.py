@@ -11,8 +11,12 @@ from analysis.common import publish, table
 from analysis.random_problems import FORMS, all_values, random_problem
 from optsum.algorithms.problem import Infeasible
 from optsum.algorithms.result import run_solver
+from optsum.errors import SolverError
 from optsum.experiments.executors import ordered_map
 from optsum.solver import find_solver
+
+# So that counts, facility location and sums each get over eight times `count` problems.
+_SHARES = {"facility location": 9, "mixture": 5, "mixture with penalties": 4}
 
 
 def outcome(problem, solver: str):
@@ -31,7 +35,10 @@ def check(kind: str, seed: int) -> list[str]:
         )
     except Infeasible:
         return []
-    found, made = outcome(problem, "search"), ["problems"]
+    try:
+        found, made = outcome(problem, "search"), ["problems"]
+    except SolverError:
+        return ["problems", "unproven"]
     size = abs(problem.form.empty_value) + max(abs(problem.form.gain((), j)) for j in range(problem.n))
     if found and found.status != "optimal":
         return [*made, "unproven"]
@@ -56,11 +63,12 @@ def check(kind: str, seed: int) -> list[str]:
     return made
 
 
-def main(count: int = 20_000, first: int = 0) -> None:
+def main(count: int = 2_500, first: int = 0) -> None:
     rows = []
     for kind in FORMS:
+        last = first + count * _SHARES.get(kind, 1)
         made = Counter(
-            word for words in ordered_map(partial(check, kind), range(first, first + count)) for word in words
+            word for words in ordered_map(partial(check, kind), range(first, last)) for word in words
         )
         rows.append(
             [

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from optsum.algorithms import clock
+from optsum.algorithms.partial import NOISE
 from optsum.algorithms.problem import OWN, Answer, Infeasible, Problem, Run
 from optsum.algorithms.search.lagrangian import lagrangian_search
 from optsum.algorithms.tidy import tidy
@@ -113,7 +114,8 @@ def run_solver(
     elif answer.bound < value - 1e-6 * max(abs(value), abs(form.empty_value)) - 1e-12:
         raise SolverError(f"gave the bound {answer.bound:g}, below its own value of {value:g}")
     else:
-        bound = max(answer.bound + 1e-13 * abs(answer.bound), value)  # its sums were rounded
+        noise = NOISE * abs(answer.bound)  # its sums were rounded
+        bound = value if answer.bound - value <= noise < math.inf else answer.bound + noise
     return Result(
         selected,
         value,

@@ -91,3 +91,8 @@ def test_bad_parents_are_named(parents, message):
     """The message points to the entry or the cycle."""
     with pytest.raises(InputError, match=message):
         check_parents(parents, 3)
+
+
+def test_a_minimum_that_no_number_of_items_meets_is_refused_at_once():
+    with pytest.raises(InputError, match="no selection"):
+        optsum.solve(Coverage(np.eye(60)), 20.8, solver="search", min_cost=20.01, time_limit=600)

@@ -137,7 +137,7 @@ def _search(
             if work > effort * max(30 / max(goal.best.size[0], 6), 1.0) ** 3 or now() > deadline:
                 break
         offer(goal.best, space, p, -1, 0.0)
-        needed = propagate(space, p, d.gradient)
+        needed = propagate(space, p, d.gradient, d.direction)
         if needed >= 0 and not len(penalties):
             push(f, space, p, needed, f.gain(p.state, needed))
             continue

@@ -67,17 +67,22 @@ def new_node(f: SparseKernel, space: Space) -> tuple[Rows, Columns]:
 
 
 @leaf
-def propagate(space: Space, p: Partial, relief: Floats) -> int:
+def propagate(space: Space, p: Partial, relief: Floats, rates: Floats) -> int:
     """Drop the items that no longer fit. Returns an item that must be in, -1, or -2 at a dead end."""
     for row in range(len(space.limits)):
-        relief[row] = 1e-12 + space.limits[row] - p.loads[row]
+        relief[row], rates[row] = 1e-12 + space.limits[row] - p.loads[row], 0.0
     for item in range(len(p.free)):
         p.free[item] &= space.costs[item] <= p.room[0]
         if not space.packing and p.free[item]:
             for entry in range(space.starts[item], space.starts[item + 1]):
-                relief[space.rows[entry]] -= min(space.amounts[entry], 0.0)
+                row, amount = space.rows[entry], space.amounts[entry]
+                if amount < 0:
+                    relief[row] -= amount
+                    rates[row] = max(rates[row], -amount / max(space.costs[item], 1e-200))
     for row in range(len(space.limits)):
-        if relief[row] < 0:
+        # A minimum is out of reach if all the items, or the best use of the room, fall short of it.
+        shortfall = p.loads[row] - space.limits[row] - 1e-12
+        if relief[row] < 0 or shortfall > rates[row] * max(p.room[0], 1e-100):
             return -2
     for item in range(len(p.free) if len(space.limits) else 0):
         for entry in range(space.starts[item], space.starts[item + 1]):
