@@ -16,6 +16,8 @@ import cloudpickle
 from optsum.errors import InputError, SolverError
 
 _IDLE: list["_Child"] = []
+if os.name == "posix":  # a forked process must not talk to its parent's child
+    os.register_at_fork(after_in_child=_IDLE.clear)
 
 
 def _send(pipe: IO[bytes], message: Any) -> None:

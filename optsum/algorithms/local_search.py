@@ -25,7 +25,7 @@ from optsum.algorithms.partial import (
 )
 from optsum.algorithms.problem import Answer, Problem, Run, Space
 from optsum.algorithms.queue import complete, draw, new_queue, new_seed
-from optsum.algorithms.search.lagrangian import linear_bound
+from optsum.algorithms.search.lagrangian import applies, linear_bound
 from optsum.forms.kernel import Floats, Ints, leaf
 
 _WINDOW = 64  # the most members tried for removal in one move
@@ -128,7 +128,7 @@ def local_search(problem: Problem, run: Run, *, patience: int = 0) -> Answer:
     form, floor = problem.form, incumbent(problem, run)
     best = record_of(problem, floor.selected)
     top = min(linear_bound(problem, run, floor.selected)[0], floor.bound - form.empty_value)
-    indexed, index = index_of(form)
+    indexed, index = index_of(form, applies(problem))
     moves = patience if patience > 0 else max(200, problem.n**2 // 2)
     arguments = (index, form.submodular, best, top, moves, new_seed(run.seed), run.deadline)
     run_kernel(_tabu, indexed.kernel, problem.space, indexed.start(), *arguments)

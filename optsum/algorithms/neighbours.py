@@ -23,9 +23,9 @@ class Index(NamedTuple):
     binary: bool  # plain coverage: every entry fills its column
 
 
-def index_of(form: Form) -> tuple[Form, Index]:
+def index_of(form: Form, by_column: bool) -> tuple[Form, Index]:
     """The form whose states the index describes, and the index."""
-    columns = form.separable if form.submodular and form.size <= 2e7 else None
+    columns = form.separable if by_column else None
     source = columns or Additive(())
     matrix = source.matrix.tocsc()
     binary = bool(

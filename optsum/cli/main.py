@@ -33,10 +33,7 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        from importlib.util import find_spec
-
-        known = cmd_name in COMMANDS and find_spec(f"optsum.cli.{cmd_name}")
-        return import_module(f"optsum.cli.{cmd_name}").command if known else None
+        return import_module(f"optsum.cli.{cmd_name}").command if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> None:
         try:

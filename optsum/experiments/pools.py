@@ -105,7 +105,7 @@ class DaskPool:
         try:
             from distributed import Client, KilledWorker
         except ImportError:
-            raise InputError("--scheduler needs Dask: pip install 'optsum[dask]'") from None
+            raise InputError("--scheduler needs Dask: in optsum's clone, pip install '.[dask]'") from None
         self.crash: type[Exception] = KilledWorker
         logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # failures get our own message
         try:

@@ -37,7 +37,7 @@ def _extra(name: str) -> Any:
     try:
         return import_module(name)
     except ImportError:
-        raise InputError(f"a model needs {name}: pip install 'optsum[models]'") from None
+        raise InputError(f"a model needs {name}: in optsum's clone, pip install '.[models]'") from None
 
 
 def download(name: str, revision: str | None = None) -> Path:

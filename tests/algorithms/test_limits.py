@@ -1,5 +1,6 @@
 """Time limits, gaps, hand-over and misbehaving back ends."""
 
+import multiprocessing
 import os
 import signal
 import threading
@@ -12,6 +13,8 @@ from scipy import sparse
 import optsum
 from optsum.algorithms import exact, isolation
 from optsum.algorithms.mip import backends
+from optsum.algorithms.problem import Problem, Run
+from optsum.algorithms.search.lagrangian import lagrangian_search
 from optsum.errors import SolverError
 from optsum.objectives import Additive, Coverage, Oracle
 from optsum.registry import EXACT_SOLVERS
@@ -84,3 +87,18 @@ def test_cuts_give_an_oracle_an_integer_program(solver, penalty):
         "optimal",
         optsum.solve(form, 500, COSTS[:8], "brute-force").value,
     )
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_forked_process_starts_a_child_of_its_own():
+    ours = isolation.call(os.getpid, (), 60)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply(isolation.call, (os.getpid, (), 60)) != ours
+    assert isolation.call(os.getpid, (), 60) == ours
+
+
+def test_items_fixed_for_the_sake_of_a_gap_are_not_handed_over_as_settled():
+    """Else the MIP solver would prove the optimum of too small a problem."""
+    problem = Problem(Coverage(HARD.matrix[:60], HARD.weights), 450, COSTS[:60])
+    plain, gapped = (lagrangian_search(problem, Run(gap=gap), None, effort=1e3)[1] for gap in (0.0, 0.005))
+    assert plain.space.allowed.sum() < gapped.space.allowed.sum() == 60

@@ -133,5 +133,5 @@ def test_no_dask(monkeypatch):
         with pytest.raises(InputError, match="no Dask scheduler answers"):
             list(ordered_map(abs, [1], scheduler=address))
         monkeypatch.setitem(sys.modules, "distributed", None)
-        with pytest.raises(InputError, match=r"optsum\[dask\]"):
+        with pytest.raises(InputError, match=r"\.\[dask\]"):
             list(ordered_map(abs, [1], scheduler=address))

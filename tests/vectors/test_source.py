@@ -63,5 +63,5 @@ def test_what_cannot_be_had_is_explained(monkeypatch, tmp_path):
         with pytest.raises(InputError, match=message):
             Embeddings.of(name)
     monkeypatch.setitem(sys.modules, "huggingface_hub", None)
-    with pytest.raises(InputError, match=r"optsum\[models\]"):
+    with pytest.raises(InputError, match=r"\.\[models\]"):
         Embeddings.of("all-MiniLM-L6-v2")

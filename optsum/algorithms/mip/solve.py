@@ -12,7 +12,6 @@ from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.errors import NotApplicable, SolverError
 from optsum.forms.model import Program
 
-BACKENDS = ("cbc", "scip", "highs", "cp-sat", "pulp")
 _PRECISION = 1e-9  # relative to the value; what a back end's proof is good for
 _GRACE = 0.4  # seconds that a back end gets to stop by itself
 _MOST_ENTRIES = 5e6

@@ -204,8 +204,8 @@ def _search(
 
 
 def applies(problem: Problem) -> bool:
-    """Past 20 million entries no proof is in reach, and the copies would take gigabytes."""
-    return problem.form.submodular and problem.form.size <= 2e7 and problem.form.separable is not None
+    """Past ten million entries a proof is rarely in reach, and the copies alone take seconds."""
+    return problem.form.submodular and problem.form.size <= 1e7 and problem.form.separable is not None
 
 
 _NO_PENALTIES = np.zeros(0)
@@ -235,7 +235,10 @@ def lagrangian_search(
     answer = Answer(
         items_of(best), problem.form.empty_value + bound, bound == -np.inf, method="Lagrangian bound"
     )
-    return answer, None if answer.proven else problem.fixing(fixed.tolist(), np.flatnonzero(~free).tolist())
+    if answer.proven:
+        return answer, None
+    # Items fixed under a gap may belong to a slightly better set.
+    return answer, problem if run.gap else problem.fixing(fixed.tolist(), np.flatnonzero(~free).tolist())
 
 
 def linear_bound(problem: Problem, run: Run, start: Sequence[int] | None) -> tuple[float, Floats]:
