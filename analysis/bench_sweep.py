@@ -181,7 +181,7 @@ def workers(folder: Path) -> None:
             shell("compare", corpus(folder, 20), "--scheduler", address)  # the workers' imports
             return best_time(partial(shell, *job, "--scheduler", address), 1)
 
-    job = ["compare", corpus(folder, 600), "--format", "jsonl"]
+    job = ["compare", corpus(folder, 1500), "--format", "jsonl"]
     shell("compare", corpus(folder, 20))  # compiles
     times = {
         "`--jobs`": [best_time(partial(shell, *job, "--jobs", count), 1) for count in (1, 2)],
