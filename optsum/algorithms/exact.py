@@ -10,6 +10,7 @@ from optsum.algorithms.search import lagrangian
 from optsum.algorithms.search.marginal import marginal_search
 from optsum.errors import NotApplicable, SolverError, unknown_name
 from optsum.forms.base import Form
+from optsum.forms.model import MOST_ENTRIES
 from optsum.forms.shapes import CAP
 
 _EFFORT = 3e4  # visits to each entry before a MIP solver gets what is left
@@ -69,24 +70,27 @@ def by_program(backend: str, problem: Problem, run: Run, floor: Answer | None = 
 def _prove(problem: Problem, run: Run) -> Answer:
     form = problem.form
     if not lagrangian.applies(problem):
-        if form.submodular or form.size > 5e6 or form.separable is None:
+        if form.submodular or form.size > MOST_ENTRIES or form.separable is None:
             return search_form(form, problem, run)
         return by_program("highs", problem, run)  # signed columns, for which the search has no bound
     effort = _EFFORT * (form.size + problem.n)
     answer, reduced = lagrangian.lagrangian_search(problem, run, None, effort=effort)
     answer = _floored(problem, answer)
-    if reduced is None or run.remaining <= 0 or _within_gap(problem, run, answer):
+    if reduced is None or _settled(problem, run, answer):
         return answer
     columns = form.separable
     counts = columns is not None and (columns.shapes == CAP).all() and not (columns.matrix.data % 1).any()
     with suppress(NotApplicable, SolverError):  # then the search carries on below
         answer = by_program("scip" if counts else "highs", reduced, run, answer)
-    if answer.proven or run.remaining <= 0 or _within_gap(problem, run, answer):
+    if _settled(problem, run, answer):
         return answer
     return _floored(problem, lagrangian.lagrangian_search(problem, run, answer.selected)[0], answer)
 
 
-def _within_gap(problem: Problem, run: Run, answer: Answer) -> bool:
+def _settled(problem: Problem, run: Run, answer: Answer) -> bool:
+    """Whether to stop: proven, out of time, or within the gap."""
+    if answer.proven or run.remaining <= 0:
+        return True
     if answer.selected is None:
         return False
     value = problem.value(answer.selected)
@@ -97,7 +101,7 @@ def exact(problem: Problem, run: Run) -> Answer:
     """The proven optimum by the method that suits the instance, or the best set and a bound."""
     reserve = min(_RESERVE * run.remaining, 60.0)
     answer = _prove(problem, Run(run.deadline - reserve, run.gap, run.seed))
-    if answer.proven or run.remaining <= 0 or _within_gap(problem, run, answer):
+    if _settled(problem, run, answer):
         return answer
     # Out of time for a proof: what is left is better spent on a better set.
     return _floored(problem, answer, local_search(problem, run))

@@ -70,7 +70,8 @@ def command(
     from optsum.task import Task
 
     settings, chosen, errors = Settings.of(**rest), find_solver(solver or "exact"), Errors()
-    objective_terms(objective or "concepts")  # a wrong name is one error, not one for each instance
+    if objective:
+        objective_terms(objective)  # a wrong name is one error, not one for each instance
 
     def outcomes() -> Iterator["Row | InputError"]:
         for instance in sources(path, settings)[1]:

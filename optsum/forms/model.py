@@ -12,6 +12,7 @@ from optsum.forms.kernel import Floats, Ints
 # WHOLE variables are continuous, but take whole values at an optimum once the binaries are fixed.
 # A REAL variable has a positive profit, and each row that it is in caps it by binaries alone.
 BINARY, WHOLE, REAL = range(3)
+MOST_ENTRIES = 5e6  # no larger program is built
 
 
 class Program(NamedTuple):

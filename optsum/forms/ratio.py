@@ -7,9 +7,7 @@ from scipy import sparse
 
 from optsum.errors import NotApplicable
 from optsum.forms.kernel import Flags, Floats, Ints
-from optsum.forms.model import BINARY, WHOLE, Model
-
-_MOST_ENTRIES = 5e6
+from optsum.forms.model import BINARY, MOST_ENTRIES, WHOLE, Model
 
 
 class Arcs(NamedTuple):
@@ -106,8 +104,8 @@ def _longest(model: Model, lengths: Ints) -> int:
 def _add_arcs(model: Model, arcs: Arcs, filled: Flags) -> Ints:
     """A variable for each arc: it needs both its ends, and passes over no chosen item that has tokens."""
     spans = arcs.right - arcs.left - 1
-    if spans.sum() > _MOST_ENTRIES:
-        raise NotApplicable(f"the integer program would have over {_MOST_ENTRIES:,.0f} entries")
+    if spans.sum() > MOST_ENTRIES:
+        raise NotApplicable(f"the integer program would have over {MOST_ENTRIES:,.0f} entries")
     items, links = np.arange(model.n), model.variables(np.zeros(len(spans)), WHOLE)
     for end in (arcs.left, arcs.right):
         model.rows(np.zeros(model.n), (end, links, 1.0), (items, items, -1.0))

@@ -10,11 +10,10 @@ from optsum.algorithms.mip import backends
 from optsum.algorithms.mip.scaling import best_completion, profit_unit, scaled, whole
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.errors import NotApplicable, SolverError
-from optsum.forms.model import Program
+from optsum.forms.model import MOST_ENTRIES, Program
 
 _PRECISION = 1e-9  # relative to the value; what a back end's proof is good for
 _GRACE = 0.4  # seconds that a back end gets to stop by itself
-_MOST_ENTRIES = 5e6
 _ENTRIES_A_SECOND = 5e5
 
 
@@ -37,8 +36,8 @@ def solve_program(
     `floor` is a known set and bound. The set may lie outside `problem`, if that holds all better ones.
     """
     form, best = problem.form, floor.selected
-    if form.size > _MOST_ENTRIES:
-        raise NotApplicable(f"the integer program would have over {_MOST_ENTRIES:,.0f} entries")
+    if form.size > MOST_ENTRIES:
+        raise NotApplicable(f"the integer program would have over {MOST_ENTRIES:,.0f} entries")
     if form.size > _ENTRIES_A_SECOND * (run.remaining + _GRACE):
         return Answer(best, floor.bound, method=backend)  # building it would already take too long
     model = problem.model()
