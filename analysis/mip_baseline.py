@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterable, Sequence
 from statistics import geometric_mean
 
-from optsum.algorithms import clock
-from optsum.algorithms.greedy import incumbent
+from optsum.algorithms.heuristics.greedy import incumbent
 from optsum.algorithms.mip.solve import solve_program
 from optsum.algorithms.problem import Problem, Run
 from optsum.algorithms.result import Result, run_solver
+from optsum.jit import clock
 from optsum.solver import find_solver
 
 HEADER = ["timed", "exact, ms", "best MIP, ms", "speed-up", "worst", "closed: exact", "closed: MIP"]

@@ -12,7 +12,8 @@ from functools import cache, lru_cache
 from importlib import import_module
 from typing import Any
 
-from optsum.algorithms import enumeration, exact, greedy, local_search, orderings
+from optsum.algorithms import exact
+from optsum.algorithms.heuristics import enumeration, greedy, local_search, orderings
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.errors import InputError, unknown_name
 from optsum.spec import Spec, parse

@@ -10,9 +10,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from optsum.algorithms import clock
 from optsum.algorithms.problem import OWN, Answer, Problem, Run
 from optsum.errors import InputError, NotApplicable, SolverError
+from optsum.jit import clock
 from optsum.registry import EXACT_SOLVERS, SOLVERS, solver_spec
 from optsum.spec import keywords
 

@@ -3,8 +3,8 @@
 from contextlib import suppress
 from functools import singledispatch
 
-from optsum.algorithms.greedy import incumbent
-from optsum.algorithms.local_search import local_search
+from optsum.algorithms.heuristics.greedy import incumbent
+from optsum.algorithms.heuristics.local_search import local_search
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.algorithms.search import lagrangian
 from optsum.algorithms.search.marginal import marginal_search

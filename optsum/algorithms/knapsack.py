@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from optsum.forms.kernel import Floats, Ints, leaf
+from optsum.jit.kernel import Floats, Ints, leaf
 
 
 @leaf

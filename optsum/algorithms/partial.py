@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from optsum.algorithms.problem import Problem, Space
-from optsum.forms.kernel import Flags, Floats, Ints, jitable, leaf
+from optsum.jit.kernel import Flags, Floats, Ints, jitable, leaf
 
 # Values closer than this share of their size count as equal: a few hundred roundings of a double.
 NOISE = 1e-13

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from optsum.algorithms import clock
 from optsum.algorithms.constraints import Constraints, check_count, check_parents, group_rows
 from optsum.errors import InputError
 from optsum.forms.arrays import as_vector
 from optsum.forms.base import Form
-from optsum.forms.kernel import Flags, Floats, Ints
 from optsum.forms.model import Model
+from optsum.jit import clock
+from optsum.jit.kernel import Flags, Floats, Ints
 
 FIT_TOLERANCE = 1e-9
 OWN = "own solver"  # the method of a user's answer, which is checked but never repaired

@@ -5,10 +5,10 @@ from itertools import count
 
 import numpy as np
 
-from optsum.algorithms import clock
 from optsum.algorithms.problem import Infeasible, Problem
 from optsum.algorithms.result import Result, Solver, run_solver
 from optsum.errors import InputError
+from optsum.jit import clock
 
 
 class Ranking(list[Result]):

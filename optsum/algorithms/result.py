@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from optsum.algorithms import clock
 from optsum.algorithms.partial import NOISE
 from optsum.algorithms.problem import OWN, Answer, Infeasible, Problem, Run
 from optsum.algorithms.search.lagrangian import lagrangian_search
 from optsum.algorithms.tidy import tidy
 from optsum.errors import SolverError
 from optsum.forms.functions import Additive
+from optsum.jit import clock
 
 Solver = Callable[[Problem, Run], Answer]
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from optsum.algorithms.compiled import run_kernel
 from optsum.algorithms.partial import NOISE, begin, copy_into, fits, push, satisfied
 from optsum.algorithms.problem import Problem, Space
-from optsum.forms.kernel import Floats, Ints
+from optsum.jit.compiled import run_kernel
+from optsum.jit.kernel import Floats, Ints
 
 _MOST_ITEMS = 300  # the work grows with the square of the set
 

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from optsum.algorithms import clock
 from optsum.algorithms.problem import Answer, Problem
 from optsum.baselines._ranking import pagerank, pick_in_turn, sentences_of
 from optsum.forms.compression import Compression
 from optsum.forms.functions import Additive
+from optsum.jit import clock
 from optsum.task import Task
 from optsum.text.document import Document
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from optsum.algorithms.orderings import Basket
+from optsum.algorithms.heuristics.orderings import Basket
 from optsum.algorithms.problem import Answer, Problem
 from optsum.errors import InputError, NotApplicable
 from optsum.task import Task

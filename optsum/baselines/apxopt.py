@@ -1,9 +1,9 @@
 """The approximate ROUGE oracle of Kobayashi et al. 2015."""
 
-from optsum.algorithms import clock
-from optsum.algorithms.greedy import greedy
+from optsum.algorithms.heuristics.greedy import greedy
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.errors import NotApplicable
+from optsum.jit import clock
 from optsum.task import Task
 
 

@@ -1,8 +1,8 @@
 """The ranking step of Isonuma et al. 2019, without their neural model."""
 
-from optsum.algorithms import clock
-from optsum.algorithms.orderings import by_score
+from optsum.algorithms.heuristics.orderings import by_score
 from optsum.algorithms.problem import Answer, Problem, Run
+from optsum.jit import clock
 from optsum.structure.discourse import discourse_rank
 from optsum.task import Task
 

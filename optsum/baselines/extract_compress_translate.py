@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from optsum.algorithms import clock
-from optsum.algorithms.growing import grow
+from optsum.algorithms.heuristics.growing import grow
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.errors import NotApplicable
+from optsum.jit import clock
 from optsum.task import Task
 from optsum.translation.compressing import CompressedText, compressive_problem
 from optsum.translation.scores import Scores

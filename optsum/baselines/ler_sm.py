@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from optsum.algorithms import clock
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.baselines._ranking import pick_in_turn, sentences_of
+from optsum.jit import clock
 from optsum.opinion.sentences import opinions
 from optsum.task import Task
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from optsum.algorithms import clock
-from optsum.algorithms.orderings import by_score
+from optsum.algorithms.heuristics.orderings import by_score
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.baselines._ranking import sentences_of
 from optsum.errors import InputError
+from optsum.jit import clock
 from optsum.opinion.sentences import opinions
 from optsum.task import Task
 

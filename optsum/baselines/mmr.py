@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from optsum.algorithms import clock
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.baselines._ranking import pick_in_turn, sentences_of
 from optsum.errors import InputError
+from optsum.jit import clock
 from optsum.task import Task
 
 

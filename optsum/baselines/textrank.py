@@ -3,11 +3,11 @@
 import numpy as np
 from scipy import sparse
 
-from optsum.algorithms import clock
-from optsum.algorithms.orderings import by_score
+from optsum.algorithms.heuristics.orderings import by_score
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.baselines._ranking import content_counts, pagerank, sentences_of
 from optsum.errors import InputError
+from optsum.jit import clock
 from optsum.task import Task
 from optsum.text.document import MAX_SIMILARITIES, Document
 

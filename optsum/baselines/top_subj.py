@@ -1,9 +1,9 @@
 """The TOP-SUBJ baseline of Jayanth et al. 2015."""
 
-from optsum.algorithms import clock
-from optsum.algorithms.orderings import by_score
+from optsum.algorithms.heuristics.orderings import by_score
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.baselines._ranking import sentences_of
+from optsum.jit import clock
 from optsum.opinion.sentences import opinions
 from optsum.task import Task
 

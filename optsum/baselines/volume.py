@@ -4,11 +4,11 @@ from typing import Literal
 
 import numpy as np
 
-from optsum.algorithms import clock
-from optsum.algorithms.orderings import Basket
+from optsum.algorithms.heuristics.orderings import Basket
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.baselines._ranking import sentences_of
 from optsum.errors import InputError
+from optsum.jit import clock
 from optsum.objectives._vectors import uses_embeddings, vectors_of
 from optsum.task import Task
 from optsum.vectors.text import reduced

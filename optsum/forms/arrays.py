@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from optsum.errors import InputError
-from optsum.forms.kernel import Floats
+from optsum.jit.kernel import Floats
 
 _BLOCK = 60_000  # entries that fit in a core's cache
 

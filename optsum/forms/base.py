@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from optsum.errors import NotApplicable
 from optsum.forms.cuts import add_submodular_cuts
-from optsum.forms.kernel import Floats
 from optsum.forms.model import Model
+from optsum.jit.kernel import Floats
 
 if TYPE_CHECKING:
     from optsum.forms.eager import Eager

@@ -6,9 +6,9 @@ Here a matrix has one row for each column of the form and one column for each it
 import numpy as np
 from scipy import sparse
 
-from optsum.forms.kernel import Floats
 from optsum.forms.model import REAL, WHOLE, Model
 from optsum.forms.shapes import CAP, MAX, TABLE, derivative, heights
+from optsum.jit.kernel import Floats
 
 
 def add_columns(

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from optsum.forms.base import Form
-from optsum.forms.kernel import Floats, Ints, frozen
 from optsum.forms.model import Model
 from optsum.forms.separable import Separable, SparseKernel
+from optsum.jit.kernel import Floats, Ints, frozen
 
 
 class Chains(NamedTuple):

@@ -10,7 +10,7 @@ import numpy as np
 from optsum.forms.arrays import as_vector
 from optsum.forms.base import Form
 from optsum.forms.gram import add_products, as_dense, products, unit_rows
-from optsum.forms.kernel import Floats, frozen, leaf
+from optsum.jit.kernel import Floats, frozen, leaf
 
 
 @leaf

@@ -7,9 +7,9 @@ from scipy import sparse
 
 from optsum.errors import InputError, unknown_name
 from optsum.forms.gram import as_dense
-from optsum.forms.kernel import Floats
 from optsum.forms.separable import Separable
 from optsum.forms.shapes import MAX
+from optsum.jit.kernel import Floats
 
 MOST_ENTRIES = 200_000_000  # 1.6 GB
 _SCALINGS: dict[str, Any] = {"ln": np.log, "x": np.positive, "exp": np.exp}

@@ -12,9 +12,9 @@ from optsum.errors import InputError, NotApplicable
 from optsum.forms.arrays import as_matrix, as_vector, refuse, survey
 from optsum.forms.base import Form
 from optsum.forms.divergence_kernel import HEAD, DivergenceKernel, overall, term
-from optsum.forms.kernel import Floats, frozen
 from optsum.forms.model import BINARY, WHOLE, Model
 from optsum.forms.separable import Separable
+from optsum.jit.kernel import Floats, frozen
 
 _MOST_STEPS = 1_000_000
 

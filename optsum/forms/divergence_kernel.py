@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from optsum.forms.kernel import Floats, Ints, leaf
+from optsum.jit.kernel import Floats, Ints, leaf
 
 IMPORTANCE, KL, JS = range(3)
 _TOKENS, _SUM, _VALUE, _USED, _MEMO = range(5)

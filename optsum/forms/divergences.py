@@ -10,9 +10,9 @@ from optsum.errors import InputError
 from optsum.forms.arrays import as_vector
 from optsum.forms.divergence import Divergence
 from optsum.forms.divergence_kernel import IMPORTANCE, JS, KL, term
-from optsum.forms.kernel import Floats
 from optsum.forms.separable import Separable
 from optsum.forms.shapes import TABLE
+from optsum.jit.kernel import Floats
 
 
 def relative_entropy(p: Floats, q: Any) -> float:

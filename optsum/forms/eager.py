@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from optsum.forms.kernel import Floats, Ints, frozen
 from optsum.forms.separable import Separable, SparseKernel
 from optsum.forms.shapes import CAP, SQRT, accumulate, heights, rise
+from optsum.jit.kernel import Floats, Ints, frozen
 
 _FEWEST_ITEMS, _MOST_ENTRIES = 257, 500_000
 

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from optsum.errors import InputError
 from optsum.forms.arrays import as_matrix, survey
-from optsum.forms.kernel import Floats, leaf
+from optsum.jit.kernel import Floats, leaf
 
 # Up to here the products are worked out in advance: a search needs each of them many times.
 MOST_STORED = 1500

@@ -9,7 +9,7 @@ import numpy as np
 from optsum.errors import InputError
 from optsum.forms.base import Form
 from optsum.forms.gram import add_products, as_dense, definite, products, symmetric
-from optsum.forms.kernel import Floats, frozen
+from optsum.jit.kernel import Floats, frozen
 
 _MOST_FACTOR_ENTRIES = 2**28  # 2 GB, of which only the rows in use are ever touched
 _LARGEST = 1e9  # beyond this the identity drowns in the rounding of the similarities

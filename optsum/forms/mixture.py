@@ -11,9 +11,9 @@ from scipy import sparse
 from optsum.errors import InputError, NotApplicable
 from optsum.forms.base import Form
 from optsum.forms.functions import Additive
-from optsum.forms.kernel import Floats
 from optsum.forms.model import Model
 from optsum.forms.separable import Separable, join
+from optsum.jit.kernel import Floats
 
 
 class PairKernel(NamedTuple):

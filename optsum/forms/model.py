@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from optsum.forms.kernel import Floats, Ints
+from optsum.jit.kernel import Floats, Ints
 
 # WHOLE variables are continuous, but take whole values at an optimum once the binaries are fixed.
 # A REAL variable has a positive profit, and each row that it is in caps it by binaries alone.

@@ -9,7 +9,7 @@ import numpy as np
 
 from optsum.errors import InputError
 from optsum.forms.base import Form
-from optsum.forms.kernel import Floats
+from optsum.jit.kernel import Floats
 
 _SPOT_CHECKS = 60
 _EXHAUSTIVE_ITEMS = 8

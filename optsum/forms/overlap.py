@@ -9,10 +9,10 @@ from scipy import sparse
 
 from optsum.errors import NotApplicable
 from optsum.forms.base import Form
-from optsum.forms.kernel import Flags, Floats, Ints
 from optsum.forms.model import Model
 from optsum.forms.overlap_kernel import EMPTY, OverlapKernel, match_ngrams
 from optsum.forms.ratio import Arcs, Ratio, add_best_ratio
+from optsum.jit.kernel import Flags, Floats, Ints
 
 
 class Overlap(Form):

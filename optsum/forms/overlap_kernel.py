@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 from numba.extending import register_jitable
 
-from optsum.forms.kernel import Floats, Ints, leaf
+from optsum.jit.kernel import Floats, Ints, leaf
 
 UNMATCHED, EMPTY = 0, -1  # ends of an item: a token in no junction, and no token at all
 _LENGTH, _SCORE, _HITS = range(3)  # of a term's part of the state

@@ -11,8 +11,8 @@ from optsum.errors import InputError
 from optsum.forms.arrays import as_matrix, as_vector
 from optsum.forms.base import Form
 from optsum.forms.gram import symmetric
-from optsum.forms.kernel import Floats, Ints, frozen
 from optsum.forms.model import Model
+from optsum.jit.kernel import Floats, Ints, frozen
 
 
 class PairwiseKernel(NamedTuple):

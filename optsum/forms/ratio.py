@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from optsum.errors import NotApplicable
-from optsum.forms.kernel import Flags, Floats, Ints
 from optsum.forms.model import BINARY, MOST_ENTRIES, WHOLE, Model
+from optsum.jit.kernel import Flags, Floats, Ints
 
 
 class Arcs(NamedTuple):

@@ -11,9 +11,9 @@ from optsum.errors import InputError
 from optsum.forms.arrays import as_matrix, as_vector, entries, refuse, survey
 from optsum.forms.base import Form
 from optsum.forms.column_models import add_columns
-from optsum.forms.kernel import Floats, Ints, frozen
 from optsum.forms.model import Model
 from optsum.forms.shapes import CAP, EXP, MAX, SQRT, TABLE, accumulate, heights, rise
+from optsum.jit.kernel import Floats, Ints, frozen
 
 _TINY = 20_000  # entries
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from optsum.forms.kernel import Floats, leaf
+from optsum.jit.kernel import Floats, leaf
 
 # Each has one parameter p. The total t of a MAX column is its largest entry; the others add up.
 CAP = 0  # min(t, p)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from optsum.baselines.lexrank import lexrank_scores
-from optsum.forms.kernel import Floats
 from optsum.importance.model import ImportanceModel
+from optsum.jit.kernel import Floats
 from optsum.text.document import Document
 from optsum.text.ngrams import count_ngrams
 

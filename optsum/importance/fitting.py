@@ -9,10 +9,10 @@ from scipy.optimize import minimize
 
 from optsum.errors import InputError
 from optsum.experiments.results import located, sources
-from optsum.forms.kernel import Floats, Ints
 from optsum.importance.background import Background
 from optsum.importance.model import ImportanceModel
 from optsum.importance.units import Kind, Words
+from optsum.jit.kernel import Floats, Ints
 from optsum.metrics.significance import bootstrap_interval
 from optsum.settings import Settings
 from optsum.text.document import Document

@@ -11,10 +11,10 @@ import numpy as np
 
 from optsum.errors import InputError
 from optsum.forms.divergences import jensen_shannon, relative_entropy
-from optsum.forms.kernel import Floats
 from optsum.importance.background import Background
 from optsum.importance.units import Kind, Units, Words
 from optsum.instance import Instance
+from optsum.jit.kernel import Floats
 from optsum.settings import Settings
 from optsum.text.document import Document
 from optsum.text.ngrams import count_ngrams

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from optsum.algorithms.greedy import incumbent
+from optsum.algorithms.heuristics.greedy import incumbent
 from optsum.algorithms.problem import Problem, Run
 from optsum.forms.divergence import Divergence
 from optsum.forms.functions import Additive

@@ -12,8 +12,8 @@ from optsum.algorithms.search import compression  # noqa: F401  registers the fo
 from optsum.errors import InputError, NotApplicable
 from optsum.forms.compression import Chains, Compression, arc_ends
 from optsum.forms.functions import Additive
-from optsum.forms.kernel import Floats, Ints
 from optsum.io.alignments import UNSPACED, join_words
+from optsum.jit.kernel import Floats, Ints
 from optsum.task import Task
 from optsum.text.tokens import length
 from optsum.translation.scores import Scores

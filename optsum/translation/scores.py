@@ -9,9 +9,9 @@ import numpy as np
 from scipy import sparse
 
 from optsum.errors import InputError
-from optsum.forms.kernel import Floats, Ints
 from optsum.forms.separable import Separable
 from optsum.forms.shapes import TABLE
+from optsum.jit.kernel import Floats, Ints
 from optsum.task import Task
 from optsum.text.document import Document
 from optsum.translation.segmentation import Sentence

@@ -75,7 +75,7 @@ def test_a_disproved_claim_fails_its_row_and_a_broken_guarantee_shows():
 
 
 def test_a_violated_guarantee_is_exit_status_one(monkeypatch, knapsack):
-    monkeypatch.setattr("optsum.algorithms.greedy.HALF", 0.9)
+    monkeypatch.setattr("optsum.algorithms.heuristics.greedy.HALF", 0.9)
     result = run("compare", knapsack)
     assert result.exit_code == 1 and "VIOLATED" in result.stderr
 

@@ -7,11 +7,11 @@ from scipy.spatial.distance import jensenshannon
 from scipy.stats import entropy
 
 import optsum
-from optsum.algorithms.clock import now
 from optsum.algorithms.mip.solve import solve_program
 from optsum.algorithms.problem import Answer, Infeasible, Problem, Run
 from optsum.algorithms.problem import Constraints as Rules
 from optsum.algorithms.search.token_ranges import range_search
+from optsum.jit.clock import now
 from optsum.objectives import Importance, JensenShannon, KullbackLeibler
 
 KINDS = ["importance", "kl", "js"]

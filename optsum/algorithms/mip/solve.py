@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from optsum.algorithms import clock, isolation
+from optsum.algorithms import isolation
 from optsum.algorithms.mip import backends
 from optsum.algorithms.mip.scaling import best_completion, profit_unit, scaled, whole
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.errors import NotApplicable, SolverError
 from optsum.forms.model import MOST_ENTRIES, Program
+from optsum.jit import clock
 
 _PRECISION = 1e-9  # relative to the value; what a back end's proof is good for
 _GRACE = 0.4  # seconds that a back end gets to stop by itself

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from optsum.forms.compression import Chains
-from optsum.forms.kernel import Floats, Ints, leaf
+from optsum.jit.kernel import Floats, Ints, leaf
 
 
 class Priced(NamedTuple):

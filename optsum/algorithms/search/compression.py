@@ -8,13 +8,13 @@ import numpy as np
 from scipy import sparse
 
 from optsum.algorithms.exact import by_program, exact, search_form
-from optsum.algorithms.growing import grow
+from optsum.algorithms.heuristics.growing import grow
 from optsum.algorithms.problem import Answer, Constraints, Problem, Run
 from optsum.algorithms.search.prices import Pricing, priced
 from optsum.forms.compression import Compression
-from optsum.forms.kernel import Floats, Ints
 from optsum.forms.separable import Separable
 from optsum.forms.shapes import TABLE
+from optsum.jit.kernel import Floats, Ints
 
 _FEW_CHAINS, _MOST_CHAINS = 60, 20_000
 _ROUNDS = 12

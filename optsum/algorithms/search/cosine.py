@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from optsum.algorithms.exact import search_form
-from optsum.algorithms.greedy import incumbent
-from optsum.algorithms.local_search import local_search
+from optsum.algorithms.heuristics.greedy import incumbent
+from optsum.algorithms.heuristics.local_search import local_search
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.algorithms.search.marginal import marginal_search
 from optsum.forms.cosine import Cosine

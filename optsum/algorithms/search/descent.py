@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from optsum.algorithms.clock import now
 from optsum.algorithms.partial import Partial, Record, assign, copy_into, cutoff, fits, offer, push
 from optsum.algorithms.problem import Space
 from optsum.algorithms.search.dual import LIVE, NEEDED, PACKED, Dual, fix, lay_lines, price_rows, step
 from optsum.algorithms.search.node import Columns, Rows
 from optsum.algorithms.search.presolve import CURVED
-from optsum.forms.kernel import Floats, leaf
 from optsum.forms.separable import SparseKernel
+from optsum.jit.clock import now
+from optsum.jit.kernel import Floats, leaf
 
 # Chosen on the tuning halves of the benchmark data. They change speed only, never an answer's value.
 _ROOT_STEPS, _NODE_STEPS = 30, 12

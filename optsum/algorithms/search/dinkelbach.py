@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from optsum.algorithms.exact import search_form
-from optsum.algorithms.greedy import incumbent
+from optsum.algorithms.heuristics.greedy import incumbent
 from optsum.algorithms.partial import NOISE
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.algorithms.search.lagrangian import lagrangian_search

@@ -8,9 +8,9 @@ from optsum.algorithms.knapsack import pack
 from optsum.algorithms.partial import Partial, assign
 from optsum.algorithms.search.node import Columns, Rows
 from optsum.algorithms.search.presolve import BEST, CURVED
-from optsum.forms.kernel import Floats, Ints, jitable, leaf
 from optsum.forms.separable import SparseKernel
 from optsum.forms.shapes import tangent
+from optsum.jit.kernel import Floats, Ints, jitable, leaf
 
 
 class Dual(NamedTuple):

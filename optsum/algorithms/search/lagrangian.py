@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from optsum.algorithms.clock import now
-from optsum.algorithms.compiled import run_kernel
+from optsum.algorithms.heuristics.queue import complete, new_queue
 from optsum.algorithms.partial import (
     Record,
     assign,
@@ -18,7 +17,6 @@ from optsum.algorithms.partial import (
     push,
 )
 from optsum.algorithms.problem import Answer, Problem, Run, Space
-from optsum.algorithms.queue import complete, new_queue
 from optsum.algorithms.search.descent import Goal, descend, threshold
 from optsum.algorithms.search.dual import (
     LIVE,
@@ -31,9 +29,11 @@ from optsum.algorithms.search.dual import (
 )
 from optsum.algorithms.search.node import Columns, Rows, build, dominates, new_node, propagate, save_lines
 from optsum.algorithms.search.presolve import CURVED, presolve, usable_capacity, value_unit
-from optsum.forms.kernel import Flags, Floats, Ints, jitable, leaf
 from optsum.forms.separable import SparseKernel
 from optsum.forms.shapes import CAP, MAX, TABLE, rise
+from optsum.jit.clock import now
+from optsum.jit.compiled import run_kernel
+from optsum.jit.kernel import Flags, Floats, Ints, jitable, leaf
 
 _STACK_NUMBERS = 2**27  # the search stops rather than hold more than this
 _RELAYOUT = 0.7  # once only this share of the rows is left, a new layout gives a tighter bound

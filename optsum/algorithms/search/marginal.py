@@ -5,8 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from optsum.algorithms.clock import now
-from optsum.algorithms.compiled import run_kernel
 from optsum.algorithms.partial import (
     Partial,
     Record,
@@ -20,7 +18,9 @@ from optsum.algorithms.partial import (
     record_of,
 )
 from optsum.algorithms.problem import Answer, Problem, Run, Space
-from optsum.forms.kernel import Floats, Ints, jitable, leaf
+from optsum.jit.clock import now
+from optsum.jit.compiled import run_kernel
+from optsum.jit.kernel import Floats, Ints, jitable, leaf
 
 
 class _Level(NamedTuple):

@@ -11,9 +11,9 @@ import numpy as np
 from optsum.algorithms.partial import Partial
 from optsum.algorithms.problem import Space
 from optsum.algorithms.search.presolve import BEST, CURVED, LINEAR, section_of
-from optsum.forms.kernel import Floats, Ints, jitable, leaf
 from optsum.forms.separable import SparseKernel
 from optsum.forms.shapes import CAP, MAX, TABLE, rise
+from optsum.jit.kernel import Floats, Ints, jitable, leaf
 
 _GONE, _ADDITIVE = -1, -2
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from optsum.algorithms.problem import Space
-from optsum.forms.kernel import Floats, Ints, jitable, leaf
 from optsum.forms.separable import SparseKernel
 from optsum.forms.shapes import CAP, MAX, rise
+from optsum.jit.kernel import Floats, Ints, jitable, leaf
 
 # The sections of a row, by how the bound treats their columns.
 LINEAR, BEST, CURVED = range(3)

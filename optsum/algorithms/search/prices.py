@@ -5,11 +5,11 @@ import math
 import numpy as np
 from scipy import sparse
 
-from optsum.algorithms.compiled import run_kernel
 from optsum.algorithms.problem import Problem, Run
 from optsum.algorithms.search.chains import Priced, best_summary, good_chains
 from optsum.forms.compression import Compression
-from optsum.forms.kernel import Floats, Ints
+from optsum.jit.compiled import run_kernel
+from optsum.jit.kernel import Floats, Ints
 
 _MOST_CELLS = 3e7  # in a table of the dynamic program
 _STEPS = 10

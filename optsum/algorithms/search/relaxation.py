@@ -7,11 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from optsum.algorithms.problem import Problem
-from optsum.forms.kernel import Flags, Ints
 from optsum.forms.overlap import Overlap
 from optsum.forms.ratio import Ratio, capped_columns
 from optsum.forms.separable import Separable
 from optsum.forms.shapes import CAP
+from optsum.jit.kernel import Flags, Ints
 
 
 class Node(NamedTuple):

@@ -13,7 +13,7 @@ from functools import partial
 import numpy as np
 
 from optsum.algorithms.exact import program_form, search_form
-from optsum.algorithms.greedy import incumbent
+from optsum.algorithms.heuristics.greedy import incumbent
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.algorithms.search.lagrangian import lagrangian_search
 from optsum.forms.divergence import Divergence

@@ -10,7 +10,7 @@ from typing import Any
 import numba
 import numpy as np
 
-from optsum.algorithms import clock
+from optsum.jit import clock
 
 _LOADED: dict[tuple, Callable[..., Any]] = {}
 

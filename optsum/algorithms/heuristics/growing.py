@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from optsum.algorithms.greedy import greedy_form
+from optsum.algorithms.heuristics.greedy import greedy_form
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.forms.compression import Compression
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from optsum.algorithms.partial import Partial, fits, push, satisfied
 from optsum.algorithms.problem import Space
-from optsum.forms.kernel import Floats, Ints, jitable, leaf
+from optsum.jit.kernel import Floats, Ints, jitable, leaf
 
 _HUGE = 1e300
 

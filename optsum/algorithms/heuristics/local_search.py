@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from optsum.algorithms.clock import now
-from optsum.algorithms.compiled import run_kernel
-from optsum.algorithms.greedy import incumbent
-from optsum.algorithms.neighbours import Index, index_of, take_out, update_gains
+from optsum.algorithms.heuristics.greedy import incumbent
+from optsum.algorithms.heuristics.neighbours import Index, index_of, take_out, update_gains
+from optsum.algorithms.heuristics.queue import complete, draw, new_queue, new_seed
 from optsum.algorithms.partial import (
     Partial,
     Record,
@@ -24,9 +23,10 @@ from optsum.algorithms.partial import (
     satisfied,
 )
 from optsum.algorithms.problem import Answer, Problem, Run, Space
-from optsum.algorithms.queue import complete, draw, new_queue, new_seed
 from optsum.algorithms.search.lagrangian import applies, linear_bound
-from optsum.forms.kernel import Floats, Ints, leaf
+from optsum.jit.clock import now
+from optsum.jit.compiled import run_kernel
+from optsum.jit.kernel import Floats, Ints, leaf
 
 _WINDOW = 64  # the most members tried for removal in one move
 _BLOCK = 32

@@ -6,13 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from optsum.algorithms.clock import now
-from optsum.algorithms.compiled import run_kernel
-from optsum.algorithms.guarantees import HALF, guarantee
-from optsum.algorithms.knapsack import pack
-from optsum.algorithms.partial import Partial, beats, begin, fits, new_record, offer, push
-from optsum.algorithms.problem import Answer, Problem, Run, Space
-from optsum.algorithms.queue import (
+from optsum.algorithms.heuristics.guarantees import HALF, guarantee
+from optsum.algorithms.heuristics.queue import (
     Queue,
     choose,
     density,
@@ -24,9 +19,14 @@ from optsum.algorithms.queue import (
     refresh,
     rekey,
 )
+from optsum.algorithms.knapsack import pack
+from optsum.algorithms.partial import Partial, beats, begin, fits, new_record, offer, push
+from optsum.algorithms.problem import Answer, Problem, Run, Space
 from optsum.errors import InputError
 from optsum.forms.base import Form
-from optsum.forms.kernel import Floats, Ints, leaf
+from optsum.jit.clock import now
+from optsum.jit.compiled import run_kernel
+from optsum.jit.kernel import Floats, Ints, leaf
 
 # Up to this many items the bound is taken at every prefix; beyond, at the first and the last.
 _FEW_ITEMS = 256

@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from optsum.algorithms.clock import now
-from optsum.algorithms.compiled import run_kernel
-from optsum.algorithms.greedy import incumbent
-from optsum.algorithms.guarantees import FULL, HALF, guarantee
+from optsum.algorithms.heuristics.greedy import incumbent
+from optsum.algorithms.heuristics.guarantees import FULL, HALF, guarantee
+from optsum.algorithms.heuristics.queue import Queue, choose, load, new_queue
 from optsum.algorithms.knapsack import pack
 from optsum.algorithms.partial import (
     Partial,
@@ -22,10 +21,11 @@ from optsum.algorithms.partial import (
     record_of,
 )
 from optsum.algorithms.problem import Answer, Problem, Run, Space
-from optsum.algorithms.queue import Queue, choose, load, new_queue
 from optsum.algorithms.search.lagrangian import linear_bound
 from optsum.errors import InputError
-from optsum.forms.kernel import Floats, leaf
+from optsum.jit.clock import now
+from optsum.jit.compiled import run_kernel
+from optsum.jit.kernel import Floats, leaf
 
 
 @leaf

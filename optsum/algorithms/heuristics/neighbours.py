@@ -8,9 +8,9 @@ from optsum.algorithms.partial import Partial, copy_into, push
 from optsum.algorithms.problem import Space
 from optsum.forms.base import Form
 from optsum.forms.functions import Additive
-from optsum.forms.kernel import Floats, Ints, leaf
 from optsum.forms.separable import SparseKernel
 from optsum.forms.shapes import CAP, MAX, rise
+from optsum.jit.kernel import Floats, Ints, leaf
 
 
 class Index(NamedTuple):

@@ -1,0 +1,1 @@
+"""Solvers that prove no optimum: greedy and its kin, enumeration of seeds, local search."""

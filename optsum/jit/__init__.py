@@ -1,0 +1,1 @@
+"""Every use of the compiler: kernels, their cache and the solving clock."""
