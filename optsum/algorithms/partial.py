@@ -6,10 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from optsum.algorithms.problem import Problem, Space
+from optsum.algorithms.tolerance import noise
 from optsum.jit.kernel import Flags, Floats, Ints, jitable, leaf
-
-# Values closer than this share of their size count as equal: a few hundred roundings of a double.
-NOISE = 1e-13
 
 
 class Partial(NamedTuple):
@@ -112,7 +110,7 @@ def new_record(n: int) -> Record:
 
 @leaf
 def beats(value: float, record: Record) -> bool:
-    return value - NOISE * abs(value) > record.value[0]
+    return value - noise(value) > record.value[0]
 
 
 @leaf
@@ -142,11 +140,3 @@ def record_of(problem: Problem, selected: Sequence[int] | None) -> Record:
     return Record(
         items, np.array([len(selected)]), np.array([problem.value(selected) - problem.form.empty_value])
     )
-
-
-@leaf
-def cutoff(best: float, unit: float, gap: float) -> float:
-    """A bound at or below this cannot hide a better set. All values are multiples of `unit`, if any."""
-    size = abs(best) if best > -np.inf else 0.0
-    noise = min(NOISE * size, unit / 2) if unit else NOISE * size
-    return best + max(noise, unit - 1e-9 * max(size, unit), gap * size)

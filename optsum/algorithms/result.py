@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from optsum.algorithms.partial import NOISE
 from optsum.algorithms.problem import OWN, Answer, Infeasible, Problem, Run
 from optsum.algorithms.search.lagrangian import lagrangian_search
 from optsum.algorithms.tidy import tidy
+from optsum.algorithms.tolerance import NOISE
 from optsum.errors import SolverError
 from optsum.forms.functions import Additive
 from optsum.jit import clock

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from optsum.algorithms.partial import NOISE, begin, copy_into, fits, push, satisfied
+from optsum.algorithms.partial import begin, copy_into, fits, push, satisfied
 from optsum.algorithms.problem import Problem, Space
+from optsum.algorithms.tolerance import NOISE
 from optsum.jit.compiled import run_kernel
 from optsum.jit.kernel import Floats, Ints
 

@@ -1,7 +1,5 @@
 """The set functions for `optsum.solve`, and one module for each objective that has a name."""
 
-import optsum.algorithms.search.cosine
-import optsum.algorithms.search.token_ranges  # noqa: F401
 from optsum.forms.cosine import Cosine
 from optsum.forms.distances import NearestDistance
 from optsum.forms.divergences import Importance, JensenShannon, KullbackLeibler

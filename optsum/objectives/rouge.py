@@ -5,7 +5,6 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
-from optsum.algorithms.search import dinkelbach  # noqa: F401  registers the exact method of Overlap
 from optsum.errors import InputError
 from optsum.forms.base import Form
 from optsum.forms.overlap import Overlap

@@ -8,7 +8,6 @@ import numpy as np
 from scipy import sparse
 
 from optsum.algorithms.problem import Constraints, Problem
-from optsum.algorithms.search import compression  # noqa: F401  registers the form's own methods
 from optsum.errors import InputError, NotApplicable
 from optsum.forms.compression import Chains, Compression, arc_ends
 from optsum.forms.functions import Additive

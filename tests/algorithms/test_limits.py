@@ -11,9 +11,10 @@ import pytest
 from scipy import sparse
 
 import optsum
-from optsum.algorithms import exact, isolation
+from optsum.algorithms import isolation
 from optsum.algorithms.mip import backends
 from optsum.algorithms.problem import Problem, Run
+from optsum.algorithms.search import general
 from optsum.algorithms.search.lagrangian import lagrangian_search
 from optsum.errors import SolverError
 from optsum.objectives import Additive, Coverage, Oracle
@@ -46,7 +47,7 @@ def test_a_gap_ends_the_search_without_a_proof(solver):
 def test_a_stubborn_instance_goes_to_a_mip_solver_and_keeps_its_optimum(monkeypatch):
     form = Coverage(HARD.matrix[:40], HARD.weights)
     expected = optsum.solve(form, 1200, COSTS[:40], "search")
-    monkeypatch.setattr(exact, "_EFFORT", 1e-3)
+    monkeypatch.setattr(general, "_EFFORT", 1e-3)
     result = optsum.solve(form, 1200, COSTS[:40], time_limit=600)
     assert (result.method, result.status, result.value) == ("scip", "optimal", expected.value)
 

@@ -14,7 +14,6 @@ from optsum.algorithms.partial import (
     beats,
     begin,
     copy_into,
-    cutoff,
     fits,
     items_of,
     offer,
@@ -24,6 +23,7 @@ from optsum.algorithms.partial import (
 )
 from optsum.algorithms.problem import Answer, Problem, Run, Space
 from optsum.algorithms.search.lagrangian import applies, linear_bound
+from optsum.algorithms.tolerance import cutoff
 from optsum.jit.clock import now
 from optsum.jit.compiled import run_kernel
 from optsum.jit.kernel import Floats, Ints, leaf

@@ -7,9 +7,9 @@ Few compressions can beat the best summary under that bound; they become the ite
 import numpy as np
 from scipy import sparse
 
-from optsum.algorithms.exact import by_program, exact, search_form
 from optsum.algorithms.heuristics.growing import grow
 from optsum.algorithms.problem import Answer, Constraints, Problem, Run
+from optsum.algorithms.search.general import by_program, prove
 from optsum.algorithms.search.prices import Pricing, priced
 from optsum.forms.compression import Compression
 from optsum.forms.separable import Separable
@@ -31,7 +31,7 @@ def _choose_among(search: Pricing, items: Ints, junctions: Floats, run: Run) -> 
     problem = Problem(form, search.problem.budget, holds @ search.problem.costs, rules)
     if len(search.limits):
         problem = problem.limiting(search.rows @ holds.T, search.limits)
-    answer = exact(problem, run)
+    answer = prove(problem, run)
     search.offer(holds[list(answer.selected or ())].indices.tolist())
     return answer
 
@@ -40,7 +40,6 @@ def _offer_grown(search: Pricing) -> None:
     search.offer(list(grow(search.form, search.problem, Run()).selected or ()))
 
 
-@search_form.register(Compression)
 def compression_search(form: Compression, problem: Problem, run: Run) -> Answer:
     if (program := priced(form, problem)) is None:
         return by_program("highs", problem, run)

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from optsum.algorithms.exact import search_form
 from optsum.algorithms.heuristics.greedy import incumbent
 from optsum.algorithms.heuristics.local_search import local_search
 from optsum.algorithms.problem import Answer, Problem, Run
@@ -14,7 +13,6 @@ from optsum.forms.cosine import Cosine
 _QUICK_SETS = 10**7
 
 
-@search_form.register(Cosine)
 def cosine_search(form: Cosine, problem: Problem, run: Run) -> Answer:
     """An enumeration that is cut short sees one corner only, so a long one starts from a local search."""
     cheapest = np.sort(problem.costs[problem.space.allowed])

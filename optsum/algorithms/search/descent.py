@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from optsum.algorithms.partial import Partial, Record, assign, copy_into, cutoff, fits, offer, push
+from optsum.algorithms.partial import Partial, Record, assign, copy_into, fits, offer, push
 from optsum.algorithms.problem import Space
 from optsum.algorithms.search.dual import LIVE, NEEDED, PACKED, Dual, fix, lay_lines, price_rows, step
 from optsum.algorithms.search.node import Columns, Rows
 from optsum.algorithms.search.presolve import CURVED
+from optsum.algorithms.tolerance import cutoff
 from optsum.forms.separable import SparseKernel
 from optsum.jit.clock import now
 from optsum.jit.kernel import Floats, leaf

@@ -15,20 +15,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from optsum.algorithms.exact import search_form
 from optsum.algorithms.heuristics.greedy import incumbent
-from optsum.algorithms.partial import NOISE
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.algorithms.search.lagrangian import lagrangian_search
 from optsum.algorithms.search.marginal import marginal_search
 from optsum.algorithms.search.relaxation import Node, Relaxation, branches
+from optsum.algorithms.tolerance import NOISE
 from optsum.forms.overlap import Overlap
 from optsum.forms.ratio import Ratio
 
 FEW_SETS = 3e5  # up to this many, the marginal bound is done before a relaxation is set up
 
 
-@search_form.register
 def overlap_search(form: Overlap, problem: Problem, run: Run) -> Answer:
     space = problem.space
     costs, room = np.sort(space.costs[space.allowed]), space.capacity - problem.cost(space.forced)

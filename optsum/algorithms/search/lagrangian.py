@@ -5,17 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from optsum.algorithms.heuristics.queue import complete, new_queue
-from optsum.algorithms.partial import (
-    Record,
-    assign,
-    begin,
-    copy_into,
-    cutoff,
-    items_of,
-    new_record,
-    offer,
-    push,
-)
+from optsum.algorithms.partial import Record, assign, begin, copy_into, items_of, new_record, offer, push
 from optsum.algorithms.problem import Answer, Problem, Run, Space
 from optsum.algorithms.search.descent import Goal, descend, threshold
 from optsum.algorithms.search.dual import (
@@ -29,6 +19,7 @@ from optsum.algorithms.search.dual import (
 )
 from optsum.algorithms.search.node import Columns, Rows, build, dominates, new_node, propagate, save_lines
 from optsum.algorithms.search.presolve import CURVED, presolve, usable_capacity, value_unit
+from optsum.algorithms.tolerance import cutoff
 from optsum.forms.separable import SparseKernel
 from optsum.forms.shapes import CAP, MAX, TABLE, rise
 from optsum.jit.clock import now

@@ -10,7 +10,6 @@ from optsum.algorithms.partial import (
     Record,
     begin,
     copy_into,
-    cutoff,
     fits,
     items_of,
     offer,
@@ -18,6 +17,7 @@ from optsum.algorithms.partial import (
     record_of,
 )
 from optsum.algorithms.problem import Answer, Problem, Run, Space
+from optsum.algorithms.tolerance import cutoff
 from optsum.jit.clock import now
 from optsum.jit.compiled import run_kernel
 from optsum.jit.kernel import Floats, Ints, jitable, leaf

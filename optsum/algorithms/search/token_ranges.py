@@ -12,7 +12,6 @@ from functools import partial
 
 import numpy as np
 
-from optsum.algorithms.exact import program_form, search_form
 from optsum.algorithms.heuristics.greedy import incumbent
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.algorithms.search.lagrangian import lagrangian_search
@@ -26,7 +25,6 @@ _TOLERANCE = 1e-12  # in nats, or as a share of the value if that is larger
 _WIDTH = 1.0  # a range is searched in full once it is no wider than this times the root of its end
 
 
-@search_form.register
 def range_search(form: Divergence, problem: Problem, run: Run) -> Answer:
     def search(part: Problem, effort: float = math.inf) -> Answer:
         return lagrangian_search(part, run._replace(gap=0.0), None, floor=0.0, effort=effort)[0]
@@ -34,8 +32,7 @@ def range_search(form: Divergence, problem: Problem, run: Run) -> Answer:
     return _Ranges(form, problem, run).close(search, partial(search, effort=0.0), "token ranges")
 
 
-@program_form.register
-def range_programs(form: Divergence, backend: str, problem: Problem, run: Run, floor: Answer) -> Answer:
+def range_programs(form: Divergence, backend: str, problem: Problem, run: Run) -> Answer:
     from optsum.algorithms.mip.solve import solve_program
 
     def solve(part: Problem) -> Answer:
