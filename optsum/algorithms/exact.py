@@ -6,10 +6,10 @@ from typing import Any
 from optsum.algorithms.heuristics.local_search import local_search
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.algorithms.search import general
-from optsum.algorithms.search.compression import compression_search
+from optsum.algorithms.search.compression.search import compression_search
 from optsum.algorithms.search.cosine import cosine_search
-from optsum.algorithms.search.dinkelbach import overlap_search
-from optsum.algorithms.search.token_ranges import range_programs, range_search
+from optsum.algorithms.search.divergence import range_programs, range_search
+from optsum.algorithms.search.overlap.dinkelbach import overlap_search
 from optsum.errors import unknown_name
 from optsum.forms.base import Form
 from optsum.forms.compression import Compression

@@ -10,7 +10,7 @@ import optsum
 from optsum.algorithms.mip.solve import solve_program
 from optsum.algorithms.problem import Answer, Infeasible, Problem, Run
 from optsum.algorithms.problem import Constraints as Rules
-from optsum.algorithms.search.token_ranges import range_search
+from optsum.algorithms.search.divergence import range_search
 from optsum.jit.clock import now
 from optsum.objectives import Importance, JensenShannon, KullbackLeibler
 

@@ -19,7 +19,7 @@ from optsum.algorithms.heuristics.greedy import incumbent
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.algorithms.search.lagrangian import lagrangian_search
 from optsum.algorithms.search.marginal import marginal_search
-from optsum.algorithms.search.relaxation import Node, Relaxation, branches
+from optsum.algorithms.search.overlap.relaxation import Node, Relaxation, branches
 from optsum.algorithms.tolerance import NOISE
 from optsum.forms.overlap import Overlap
 from optsum.forms.ratio import Ratio

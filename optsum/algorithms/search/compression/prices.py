@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from optsum.algorithms.problem import Problem, Run
-from optsum.algorithms.search.chains import Priced, best_summary, good_chains
+from optsum.algorithms.search.compression.chains import Priced, best_summary, good_chains
 from optsum.forms.compression import Compression
 from optsum.jit.compiled import run_kernel
 from optsum.jit.kernel import Floats, Ints

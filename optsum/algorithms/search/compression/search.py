@@ -9,8 +9,8 @@ from scipy import sparse
 
 from optsum.algorithms.heuristics.growing import grow
 from optsum.algorithms.problem import Answer, Constraints, Problem, Run
+from optsum.algorithms.search.compression.prices import Pricing, priced
 from optsum.algorithms.search.general import by_program, prove
-from optsum.algorithms.search.prices import Pricing, priced
 from optsum.forms.compression import Compression
 from optsum.forms.separable import Separable
 from optsum.forms.shapes import TABLE

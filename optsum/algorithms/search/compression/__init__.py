@@ -1,0 +1,1 @@
+"""The exact method for summaries whose sentences may drop phrases."""
