@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from optsum import __version__
+from optsum.algorithms.limits import check_limits
 from optsum.errors import InputError, unknown_name
 from optsum.io.decoding import read_text
 from optsum.io.options import ReadOptions
@@ -30,7 +31,7 @@ class Settings:
     text: TextSettings = field(default_factory=TextSettings)
     reading: ReadOptions = field(default_factory=ReadOptions)
     unit: str | None = None  # None: the instance's own, else words
-    time_limit: float = 10.0
+    time_limit: float | None = None  # None: the default, which never stops greedy
     gap: float = 0.0
     seed: int = 0
     include: tuple[int, ...] = ()
@@ -71,22 +72,13 @@ class Settings:
     def signature(self) -> str:
         """Everything here that can change a number, and the versions of the libraries behind it."""
         parts: dict[str, Any] = {"split": self.text.split, "stem": self.text.stem, "seed": self.seed}
-        parts["time-limit"] = self.time_limit
+        parts["time-limit"] = self.time_limit or "default"
         for group in (self.text, self.reading, self):
             for option in fields(group):
                 value = getattr(group, option.name)
                 if option.name not in ("text", "reading", "unit") and value != option.default:
                     parts[option.name.replace("_", "-")] = value
         return "|".join([*(f"{name}:{_digest(value)}" for name, value in parts.items()), _versions()])
-
-
-def check_limits(time_limit: float, gap: float, seed: int) -> None:
-    if not time_limit > 0:
-        raise InputError(f"the time limit must be above 0 seconds, not {time_limit}")
-    if not 0 <= gap < 1e6:
-        raise InputError(f"the gap must be a share of the value, such as 0.01, not {gap}")
-    if seed < 0:
-        raise InputError(f"the seed must not be negative, not {seed}")
 
 
 def _digest(value: Any) -> str:

@@ -31,7 +31,7 @@ class SubsetSelector(TransformerMixin, BaseEstimator):
         solver: str = "exact",
         metric: str = "cosine",
         select: str = "samples",
-        time_limit: float = 10.0,
+        time_limit: float | None = None,
     ) -> None:
         self.budget, self.objective, self.solver = budget, objective, solver
         self.metric, self.select, self.time_limit = metric, select, time_limit

@@ -10,7 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from optsum.algorithms.problem import OWN, Answer, Problem, Run
+from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.errors import InputError, NotApplicable, SolverError
 from optsum.jit import clock
 from optsum.registry import EXACT_SOLVERS, SOLVERS, solver_spec
@@ -46,7 +46,11 @@ def find_solver(solver: "str | Path | OwnSolver | Solver") -> Solver:
     if callable(solver):
         name = getattr(solver, "__name__", "own")
         return Solver(
-            name, name, lambda problem, run: Answer(_indices(solver(problem, run.remaining)), method=OWN)
+            name,
+            name,
+            lambda problem, run: Answer(
+                _indices(solver(problem, run.remaining)), method="own solver", repairable=False
+            ),
         )
     return _from_file(Path(solver), str(solver)) if str(solver).endswith(".py") else _built_in(solver)
 
@@ -77,7 +81,9 @@ def _isolated(source: bytes, name: str, problem: Problem, run: Run) -> Answer:
         with clock.paused():
             isolation.call(_load_only, (source, name), 120)
         return Answer(
-            isolation.call(_call, (source, name, problem, run.remaining), run.remaining + 0.5), method=OWN
+            isolation.call(_call, (source, name, problem, run.remaining), run.remaining + 0.5),
+            method="own solver",
+            repairable=False,
         )
     except TimeoutError:
         raise SolverError("gave no answer within the time limit") from None

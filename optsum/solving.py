@@ -3,12 +3,12 @@
 from typing import Any
 
 from optsum.algorithms.constraints import Constraints
+from optsum.algorithms.limits import check_limits
 from optsum.algorithms.problem import Problem
 from optsum.algorithms.ranking import Ranking, ranked_sets
 from optsum.algorithms.result import Result, run_solver
 from optsum.errors import InputError, unknown_name
 from optsum.forms.base import Form
-from optsum.settings import check_limits
 from optsum.solver import OwnSolver, find_solver
 
 
@@ -28,7 +28,7 @@ def solve(
     costs: Any = None,
     solver: str | OwnSolver = "exact",
     *,
-    time_limit: float = 10.0,
+    time_limit: float | None = None,
     gap: float = 0.0,
     seed: int = 0,
     **constraints: Any,
@@ -51,11 +51,11 @@ def best_sets(
     *,
     k: int | None = None,
     cap: int = 1000,
-    time_limit: float = 10.0,
+    time_limit: float | None = None,
     **constraints: Any,
 ) -> Ranking:
     """The `k` best sets, or without `k` all optimal sets up to `cap`, within one `time_limit`."""
-    check_limits(time_limit, 0, 0)
+    check_limits(time_limit)
     chosen = find_solver(solver)
     if not chosen.exact:
         raise InputError(f"ranking sets takes an exact solver, not {chosen.typed}")

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from optsum.algorithms.constraints import Constraints, check_count, check_parents, group_rows
+from optsum.algorithms.limits import DEFAULT_TIME_LIMIT
 from optsum.errors import InputError
 from optsum.forms.arrays import as_vector
 from optsum.forms.base import Form
@@ -17,7 +18,7 @@ from optsum.jit import clock
 from optsum.jit.kernel import Flags, Floats, Ints
 
 FIT_TOLERANCE = 1e-9
-OWN = "own solver"  # the method of a user's answer, which is checked but never repaired
+_GRACE = 0.2  # seconds past a user's limit, so that even a tiny limit gets greedy's set
 _NO_INTS, _NO_FLOATS = np.zeros(0, dtype=np.int64), np.zeros(0)
 
 
@@ -44,15 +45,30 @@ class Space(NamedTuple):
 
 
 class Run(NamedTuple):
-    """When a solver may stop, and its source of chance."""
+    """When a solver must stop, and its source of chance. Deadlines are on the solving clock."""
 
-    deadline: float = math.inf  # on the solving clock
+    deadline: float = math.inf  # for work that could go on and on: proofs, enumeration, local search
     gap: float = 0.0  # an exact solver may stop once bound - value <= gap * |value|
     seed: int = 0
+    hard_deadline: float = math.inf  # for work that ends by itself, such as greedy; only users set one
+
+    @classmethod
+    def start(cls, time_limit: float | None = None, gap: float = 0.0, seed: int = 0) -> "Run":
+        """A run that begins now. None is a limit that the user did not set."""
+        now = clock.now()
+        if time_limit is None:
+            return cls(now + DEFAULT_TIME_LIMIT, float(gap), seed)
+        deadline = now + float(time_limit)
+        return cls(deadline, float(gap), seed, deadline + _GRACE)
 
     @property
     def remaining(self) -> float:
         return self.deadline - clock.now()
+
+    @property
+    def overdue(self) -> bool:
+        """Whether even work that ends by itself must stop."""
+        return clock.now() > self.hard_deadline
 
 
 class Answer(NamedTuple):
@@ -63,6 +79,8 @@ class Answer(NamedTuple):
     proven: bool = False  # that `selected` is optimal; with None, that no set is feasible
     guarantee: float | None = None
     method: str = ""
+    timed_out: bool = False  # a deadline ended the solver before it was done
+    repairable: bool = True  # a user's solver is judged by the set that it gave, even an infeasible one
 
 
 class Problem:

@@ -5,10 +5,9 @@ from itertools import count
 
 import numpy as np
 
-from optsum.algorithms.problem import Infeasible, Problem
-from optsum.algorithms.result import Result, Solver, run_solver
+from optsum.algorithms.problem import Infeasible, Problem, Run
+from optsum.algorithms.result import Result, Solver, checked_result
 from optsum.errors import InputError
-from optsum.jit import clock
 
 
 class Ranking(list[Result]):
@@ -38,7 +37,7 @@ def _parts(problem: Problem, selected: list[int]) -> list[Problem]:
 
 
 def ranked_sets(
-    problem: Problem, solver: Solver, most: int, only_optimal: bool, time_limit: float
+    problem: Problem, solver: Solver, most: int, only_optimal: bool, time_limit: float | None
 ) -> Ranking:
     """Up to `most` sets, best first.
 
@@ -47,8 +46,8 @@ def ranked_sets(
     """
     if most < 1:
         raise InputError(f"the number of sets must be at least 1, not {most}")
-    deadline, ties = clock.now() + time_limit, count()
-    first = run_solver(problem, solver, time_limit)
+    run, ties = Run.start(time_limit), count()
+    first = checked_result(problem, solver, run)
     waiting, proven = [(-first.value, next(ties), first, problem)], first.status == "optimal"
     found = Ranking()
     least = first.value - 1e-12 * abs(first.value)
@@ -63,10 +62,10 @@ def ranked_sets(
         if len(found) == most and not only_optimal:
             break
         for smaller in _parts(part, result.selected):
-            if clock.now() >= deadline:
+            if run.remaining <= 0:
                 return found
             try:
-                best = run_solver(smaller, solver, deadline - clock.now())
+                best = checked_result(smaller, solver, run)
             except Infeasible:
                 continue
             proven &= best.status == "optimal"

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from optsum.algorithms.problem import OWN, Answer, Infeasible, Problem, Run
+from optsum.algorithms.problem import Answer, Infeasible, Problem, Run
 from optsum.algorithms.search.lagrangian import lagrangian_search
 from optsum.algorithms.tidy import tidy
 from optsum.algorithms.tolerance import NOISE
@@ -33,6 +33,13 @@ class Result:
     method: str = field(default="", repr=False)
     note: str = field(default="", repr=False)
     has_ratio: bool = field(default=True, repr=False)
+    timed_out: bool = False  # a time limit cut the solver short, as `note` then says
+
+    def __repr__(self) -> str:
+        names = ["selected", "value", "cost", "status", "upper_bound", "guarantee", "seconds"]
+        if self.note:
+            names.append("note")
+        return f"Result({', '.join(f'{name}={getattr(self, name)!r}' for name in names)})"
 
     @property
     def gap(self) -> float | None:
@@ -81,6 +88,12 @@ def _repaired(problem: Problem, run: Run, answer: Answer) -> Answer:
     return Answer(repair.selected, answer.bound, repair.proven and repair.selected is None, method="repaired")
 
 
+def _note(problem: Problem, answer: Answer) -> str:
+    if answer.timed_out and not answer.proven:
+        return "The time limit cut this short; a longer one may give a better set or bound."
+    return "" if answer.selected else _empty_note(problem)
+
+
 def _empty_note(problem: Problem) -> str:
     if not problem.n:
         return "There are no items."
@@ -91,17 +104,21 @@ def _empty_note(problem: Problem) -> str:
 
 
 def run_solver(
-    problem: Problem, solver: Solver, time_limit: float = 10.0, gap: float = 0.0, seed: int = 0
+    problem: Problem, solver: Solver, time_limit: float | None = None, gap: float = 0.0, seed: int = 0
 ) -> Result:
+    return checked_result(problem, solver, Run.start(time_limit, gap, seed))
+
+
+def checked_result(problem: Problem, solver: Solver, run: Run) -> Result:
     start = clock.now()
-    run = Run(start + time_limit, float(gap), seed)
     answer = solver(problem, run)
     stuck = answer.selected is None or (len(problem.space.limits) and not problem.feasible(answer.selected))
-    if stuck and not answer.proven and answer.method != OWN:
+    if stuck and not answer.proven and answer.repairable:
         answer = _repaired(problem, run, answer)
     if answer.selected is None:
         raise Infeasible() if answer.proven else SolverError("found no feasible set within the time limit")
     order = tidy(problem, answer.selected) if answer.proven else list(answer.selected)
+    answer = answer._replace(selected=order)
     seconds = clock.now() - start
 
     selected = sorted(order)
@@ -126,6 +143,7 @@ def run_solver(
         seconds,
         order,
         answer.method,
-        form.note if selected else f"{_empty_note(problem)} {form.note}".strip(),
+        f"{_note(problem, answer)} {form.note}".strip(),
         form.has_ratio,
+        answer.timed_out and not answer.proven,
     )

@@ -79,7 +79,12 @@ def _short(number: float, scale: float) -> float:
 
 
 def attack(
-    solver: Solver, random: Generator, size: int, steps: int, time_limit: float, start: Instance | None = None
+    solver: Solver,
+    random: Generator,
+    size: int,
+    steps: int,
+    time_limit: float | None,
+    start: Instance | None = None,
 ) -> Record:
     """The worst instance met, with the solver's ratio and guarantee on it under `found`."""
     if not 2 <= size <= MAX_ITEMS or steps < 1:

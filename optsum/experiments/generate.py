@@ -22,12 +22,12 @@ from optsum.spec import keywords, parse, show
 
 def adversarial(random: Generator, search: dict[str, Any], *, size: int = 6, steps: int = 5000) -> Record:
     """Mutates a small coverage instance to push the ratio of --solver down."""
+    from optsum.algorithms.limits import check_limits
     from optsum.experiments.adversary import attack
-    from optsum.settings import check_limits
     from optsum.solver import find_solver
 
-    time_limit, start = search.get("time_limit", 10.0), search.get("start")
-    check_limits(time_limit, 0, 0)
+    time_limit, start = search.get("time_limit"), search.get("start")
+    check_limits(time_limit)
     if start is not None and not isinstance(start, Instance):
         start = next(read_instances([start]))
         if isinstance(start, InputError):

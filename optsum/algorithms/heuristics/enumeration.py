@@ -111,10 +111,12 @@ def enumerate_seeds(problem: Problem, run: Run, *, depth: int = 2) -> Answer:
         raise InputError(f"depth must be 1, 2 or 3, not {depth}")
     form, floor = problem.form, incumbent(problem, run)
     if run.remaining <= 0:
-        return floor
+        return floor._replace(timed_out=True)
     best = record_of(problem, floor.selected)
     top, penalties = linear_bound(problem, run, floor.selected)
     arguments = (problem.space, form.start(), depth, form.submodular, best, top, penalties, run.deadline)
     ended = run_kernel(_enumerate, form.kernel, *arguments)
     ratio = guarantee(problem, FULL if ended and depth > 1 else HALF)
-    return Answer(items_of(best), min(floor.bound, form.empty_value + top), guarantee=ratio)
+    return Answer(
+        items_of(best), min(floor.bound, form.empty_value + top), guarantee=ratio, timed_out=not ended
+    )

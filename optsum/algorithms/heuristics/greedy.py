@@ -171,11 +171,11 @@ def _run(
         fill,
         sample,
         new_seed(run.seed) if sample else _NO_SEED,
-        run.deadline,
+        run.hard_deadline,
         64 if eager else 1,  # its steps take little longer than reading the clock
     )
     selected = items[:size].tolist() if size >= 0 else None
-    return Answer(selected, form.empty_value + bound, guarantee=ratio if ended else None)
+    return Answer(selected, form.empty_value + bound, guarantee=ratio if ended else None, timed_out=not ended)
 
 
 def greedy(problem: Problem, run: Run, *, r: float = 1.0, fill: bool = False) -> Answer:
@@ -199,4 +199,4 @@ def stochastic(problem: Problem, run: Run, *, epsilon: float = 0.1) -> Answer:
 
 def incumbent(problem: Problem, run: Run) -> Answer:
     """Greedy's answer with no guarantee attached: the floor of the other solvers."""
-    return _run(problem, run._replace(deadline=run.deadline + 0.3), None)  # even a tiny limit gets one
+    return _run(problem, run, None)

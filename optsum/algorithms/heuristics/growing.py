@@ -103,7 +103,7 @@ def grow(form: Compression, problem: Problem, run: Run, r: float = 1.0) -> Answe
     selected: list[int] = []
     known: dict[int, Candidate] = {}
     stale, single, loads = set(unused), Candidate(0, -math.inf, 0, []), np.zeros(len(space.limits))
-    while not selected or forced or run.remaining > 0:
+    while not selected or forced or not run.overdue:
         spare = room - least[forced[1:]].sum()
         for sentence in sorted(stale & unused):
             known.pop(sentence, None)
@@ -130,4 +130,4 @@ def grow(form: Compression, problem: Problem, run: Run, r: float = 1.0) -> Answe
         if forced:
             forced, stale = forced[1:], set(unused)
     answers = [items for items in (selected, single.items) if problem.feasible(items)]
-    return Answer(max(answers, key=form.value, default=None), method="growing")
+    return Answer(max(answers, key=form.value, default=None), method="growing", timed_out=run.overdue)

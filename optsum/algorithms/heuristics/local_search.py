@@ -125,11 +125,18 @@ def _tabu(
 
 def local_search(problem: Problem, run: Run, *, patience: int = 0) -> Answer:
     """Tabu search from greedy's set, until `patience` moves bring nothing (default n^2/2). No guarantee."""
-    form, floor = problem.form, incumbent(problem, run)
+    return improve(problem, run, incumbent(problem, run), patience)
+
+
+def improve(problem: Problem, run: Run, floor: Answer, patience: int = 0) -> Answer:
+    """Tabu search from the set of `floor`, whose bound is kept unless a lower one is found."""
+    if run.remaining <= 0:
+        return floor._replace(timed_out=True)
+    form = problem.form
     best = record_of(problem, floor.selected)
     top = min(linear_bound(problem, run, floor.selected)[0], floor.bound - form.empty_value)
     indexed, index = index_of(form, applies(problem))
     moves = patience if patience > 0 else max(200, problem.n**2 // 2)
     arguments = (index, form.submodular, best, top, moves, new_seed(run.seed), run.deadline)
     run_kernel(_tabu, indexed.kernel, problem.space, indexed.start(), *arguments)
-    return Answer(items_of(best), form.empty_value + top)
+    return Answer(items_of(best), form.empty_value + top, timed_out=run.remaining <= 0)
