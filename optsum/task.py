@@ -12,8 +12,7 @@ from optsum.algorithms.problem import Problem
 from optsum.algorithms.result import Result, run_solver
 from optsum.errors import InputError, NotApplicable, unknown_name
 from optsum.forms.arrays import as_vector
-from optsum.forms.base import Form
-from optsum.forms.mixture import mix
+from optsum.forms.base import Form, mix
 from optsum.instance import Instance
 from optsum.registry import objective_signature, objective_terms
 from optsum.settings import Settings

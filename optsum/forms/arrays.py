@@ -1,5 +1,7 @@
 """Checks that turn callers' matrices and vectors into arrays, never changing or rescaling them."""
 
+from collections.abc import Iterable, Iterator, Mapping, MappingView, Set
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,24 @@ from optsum.jit.kernel import Floats
 _BLOCK = 60_000  # entries that fit in a core's cache
 
 
+def _plain(values: Any) -> Any:
+    """What NumPy can read, from iterators, tensors and data frame columns that hold arrays."""
+    if hasattr(values, "detach"):  # a PyTorch tensor, perhaps with gradients, on a GPU or in bfloat16
+        tensor = values.detach().cpu()
+        return (tensor.float() if tensor.element_size() < 4 else tensor).numpy()
+    if isinstance(values, Iterator | MappingView) or (
+        getattr(values, "dtype", None) == "O" and values.ndim == 1
+    ):
+        values = list(values)
+    if isinstance(values, list | tuple) and values and hasattr(values[0], "detach"):
+        return [_plain(row) for row in values]
+    return values
+
+
 def _numbers(values: Any, name: str) -> np.ndarray:
+    if isinstance(values, str | bytes | Mapping | Set):
+        raise InputError(f"{name} must be numbers in order, not a {type(values).__name__}")
+    values = _plain(values)
     try:
         array = np.asarray(values)
         if array.dtype.kind == "c":
@@ -48,11 +67,47 @@ def as_matrix(values: Any, name: str = "matrix") -> Any:
     if matrix.ndim != 2:
         raise InputError(f"{name} must have one row for each item, but its shape is {matrix.shape}")
     if sparse.issparse(matrix):
-        matrix = sparse.csr_array(matrix, dtype=np.float64)
+        matrix = sparse.csr_array(matrix.astype(np.float64, copy=False))
         if not matrix.has_canonical_format:
             matrix = matrix.copy()
             matrix.sum_duplicates()
     return matrix
+
+
+def as_rows(seen: Any, width: int) -> sparse.csr_array:
+    """A finite copy of the rows that `given` takes, of which there may be none."""
+    values = seen if sparse.issparse(seen) else _numbers(seen, "seen")
+    rows = np.zeros((0, width)) if values.shape == (0,) else values
+    if rows.shape[1:] != (width,):
+        raise InputError(
+            f"seen must be rows of {width} numbers, such as matrix[indices], but its shape is {rows.shape}"
+        )
+    rows = sparse.csr_array(as_matrix(rows, "seen"), dtype=np.float64, copy=True)
+    survey(rows, "seen")
+    return rows
+
+
+def as_items(values: Any, n: int, name: str = "selected") -> list[int]:
+    """Distinct ascending indices below `n`, from any iterable of them or from a mask of `n` booleans."""
+    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
+        raise InputError(f"{name} must be indices of items or a mask, not a {type(values).__name__}")
+    items = values.tolist() if hasattr(values, "tolist") else list(values)
+    kinds = set(map(type, items))
+    if kinds and kinds <= {bool, np.bool_}:
+        if len(items) != n:
+            raise InputError(f"{name} is a mask of {len(items)} booleans, but there are {n} items")
+        return np.flatnonzero(items).tolist()
+    if kinds != {int}:
+        for item in items:
+            if isinstance(item, bool) or not isinstance(item, Real) or item % 1:
+                raise InputError(f"{name} holds {item!r}, which is not the index of an item")
+        items = list(map(int, items))
+    items = sorted(set(items))
+    if items and (items[0] < 0 or items[-1] >= n):
+        raise InputError(
+            f"{name} holds {items[0] if items[0] < 0 else items[-1]}, but the items are 0 to {n - 1}"
+        )
+    return items
 
 
 def survey(matrix: Any, name: str = "matrix", signs: bool = True) -> tuple[Floats, bool]:
@@ -61,11 +116,8 @@ def survey(matrix: Any, name: str = "matrix", signs: bool = True) -> tuple[Float
         if sparse.issparse(matrix) or not matrix.flags.c_contiguous:
             sums, negative = matrix.sum(axis=0, dtype=np.float64), entries(matrix).min(initial=0) < 0
         else:  # a few rows at a time, so that the matrix is fetched from memory once
-            sums, negative, ones = (
-                np.zeros(matrix.shape[1]),
-                False,
-                np.ones(_BLOCK // max(matrix.shape[1], 1) + 1),
-            )
+            sums, negative = np.zeros(matrix.shape[1]), False
+            ones = np.ones(_BLOCK // max(matrix.shape[1], 1) + 1)
             for first in range(0, len(matrix), len(ones)):
                 block = matrix[first : first + len(ones)]
                 negative = negative or (signs and block.min(initial=0) < 0)
@@ -76,9 +128,19 @@ def survey(matrix: Any, name: str = "matrix", signs: bool = True) -> tuple[Float
     return sums, bool(negative)
 
 
+def as_values(values: Any, name: str) -> Floats:
+    """Finite numbers whose count is not known beforehand."""
+    vector = _numbers(values, name)
+    if vector.ndim != 1:
+        raise InputError(f"{name} must be a list of numbers, but its shape is {vector.shape}")
+    return as_vector(vector, len(vector), name, signed=True)
+
+
 def as_vector(values: Any, length: int, name: str, signed: bool = False) -> Floats:
     """A new finite vector; one number stands for all."""
     vector = _numbers(values, name)
+    if vector.shape == (1, length):  # as an encoder returns one query
+        vector = vector[0]
     if vector.ndim and vector.shape != (length,):
         raise InputError(f"{name} must be {length} numbers, but its shape is {vector.shape}")
     vector = np.full(length, vector, dtype=np.float64)

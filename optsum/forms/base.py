@@ -1,28 +1,37 @@
-"""What every set function offers to the algorithms."""
+"""What every set function offers to the algorithms, and the weighted sums that its operators build."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from numbers import Real
+from typing import Any
 
-from optsum.errors import NotApplicable
+import numpy as np
+from scipy import sparse
+
+from optsum.errors import InputError, NotApplicable
+from optsum.forms.arrays import as_items, as_matrix, as_rows
 from optsum.forms.cuts import add_submodular_cuts
 from optsum.forms.model import Model
+from optsum.forms.sum_kernels import PairKernel, ScaledKernel
 from optsum.jit.kernel import Floats
 
-if TYPE_CHECKING:
-    from optsum.forms.eager import Eager
-    from optsum.forms.separable import Separable
+Terms = Sequence[tuple[float, "Form"]]
 
 
 class Form(ABC):
     """A function of subsets of range(n). Its properties follow from its data, not its class."""
 
     n: int
-    eager: "Eager | None" = None  # a kernel that greedy prefers for short selections
+    eager: Any = None  # an `Eager`: a kernel that greedy prefers for short selections
     size: int = 0  # stored entries, where a sparse copy of them might be made
     details: dict[str, Any] | None = None  # choices made in building it, such as a cap
     note: str = ""  # what a reader of any result on this function must know
+    splits_sentences = False  # its items are parts of sentences, so it takes no weight and joins no sum
+    merges = False  # a sum of such forms is made one form at once, by `join`
+    row_width: int | None = None  # the columns of a row that `given` takes; None if it takes no rows
+    _seen: "tuple[Form, sparse.csr_array] | None" = None  # it is that form's gain over those rows
 
     @abstractmethod
     def value(self, selected: Iterable[int]) -> float:
@@ -64,17 +73,54 @@ class Form(ABC):
         return self.value(())
 
     @property
-    def separable(self) -> "Separable | None":
-        """The same function as sparse columns, if it is of that form."""
+    def separable(self) -> Any:
+        """The same function as a `Separable` with sparse columns, or None if it is not of that form."""
+        return None
+
+    def join(self, parts: Terms) -> Any:
+        """A sum that starts with this form as one `Separable`, or None."""
+        return None if self.separable is None else self.separable.join(parts)
+
+    def negated(self) -> "Form | None":
+        """Minus this function, if that keeps its properties."""
+        return None
+
+    def check_claims(self, deadline: float) -> None:
+        """Until `deadline`, test the properties that were claimed and not derived; raise if one is false."""
         return None
 
     def gain(self, selected: Iterable[int], item: int) -> float:
         """f(S + item) - f(S), by the incremental route that the solvers use."""
-        members = set(selected)
-        state = self.start()
-        for member in sorted(members):
-            self.kernel.add(state, member)
-        return 0.0 if item in members else float(self.kernel.gain(state, item))
+        members, [item] = as_items(selected, self.n), as_items([item], self.n, "item")
+        kernel, state = self.kernel, self.start()
+        for member in members:
+            kernel.add(state, member)
+        return 0.0 if item in members else float(kernel.gain(state, item))
+
+    def given(self, seen: Any) -> "Form":
+        """The gain over items already seen, f(S + seen) - f(seen), for rows like the constructor's."""
+        if self._seen is None:
+            origin, rows = self, self._seen_rows(seen)
+        else:
+            origin, earlier = self._seen
+            rows = sparse.vstack([earlier, origin._seen_rows(seen)], format="csr")
+        gain = origin._gain_over(rows)
+        gain._seen, gain.row_width = (origin, rows), origin.row_width
+        gain.details, gain.note = self.details, self.note
+        return gain
+
+    def _seen_rows(self, seen: Any) -> sparse.csr_array:
+        """The caller's rows, checked and in the terms that `_gain_over` takes."""
+        if self.row_width is None:
+            raise InputError(
+                f"{type(self).__name__} has no rows for items outside it, so `given` means nothing here; "
+                "pass its own items as include= instead"
+            )
+        return as_rows(seen, self.row_width)
+
+    def _gain_over(self, rows: sparse.csr_array) -> "Form":
+        """A new form. One that sets `row_width` defines this."""
+        raise NotImplementedError
 
     def describe(self, selected: list[int]) -> dict[str, Any]:
         """Fields that this function adds to a result row, or replaces there."""
@@ -90,23 +136,166 @@ class Form(ABC):
         return self.value(selected)
 
     def __add__(self, other: "Form") -> "Form":
-        from optsum.forms.mixture import mix
-
         return mix([(1.0, self), (1.0, other)]) if isinstance(other, Form) else NotImplemented
 
     def __radd__(self, other: int) -> "Form":
         return self if other == 0 else NotImplemented  # for sum()
 
     def __sub__(self, other: "Form") -> "Form":
-        return self + -1.0 * other
+        return mix([(1.0, self), (-1.0, other)]) if isinstance(other, Form) else NotImplemented
 
     def __mul__(self, weight: float) -> "Form":
-        from optsum.forms.mixture import mix
-
-        return mix([(float(weight), self)])
+        return mix([(float(weight), self)]) if isinstance(weight, Real) else NotImplemented
 
     __rmul__ = __mul__
 
     def __repr__(self) -> str:
         holds = [name for name in ("monotone", "submodular") if getattr(self, name)]
         return f"<{', '.join([f'{type(self).__name__} of {self.n} items', *holds])}>"
+
+
+class Sum(Form):
+    """What a weighted sum owes to the functions that were added, however it stores them."""
+
+    terms: Terms  # none of them is a sum
+
+    def _remember(self, parts: Terms) -> None:
+        self.terms = [
+            (weight * share, term)
+            for weight, form in parts
+            for share, term in (form.terms if isinstance(form, Sum) else [(1.0, form)])
+        ]
+        self.note = " ".join(dict.fromkeys(form.note for _, form in parts if form.note))
+        self.details = _all_details(parts)
+
+    def describe(self, selected: list[int]) -> dict[str, Any]:
+        fields = self.terms[0][1].describe(selected) if len(self.terms) == 1 else {}
+        details = fields.get("details", {}) | (self.details or {})
+        return fields | {"details": details} if details else fields
+
+    def check_claims(self, deadline: float) -> None:
+        for _, form in self.terms:
+            form.check_claims(deadline)
+
+    def given(self, seen: Any) -> Form:
+        """`seen` holds the terms' rows side by side, or rows that suit every term."""
+        shares = self._share_out(list(seen) if hasattr(seen, "__next__") else seen)
+        gain = mix([(weight, form.given(rows)) for (weight, form), rows in zip(self.terms, shares)])
+        gain.details, gain.note = self.details, self.note
+        return gain
+
+    def _share_out(self, seen: Any) -> list[Any]:
+        widths = [form.row_width or 0 for _, form in self.terms]
+        taken = [width for width in widths if width]
+        if len(taken) < 2 or (isinstance(seen, list) and not seen):
+            return [seen] * len(widths)
+        rows = as_matrix(seen, "seen")
+        if rows.shape[1] == sum(widths):
+            return [rows[:, end - width : end] for width, end in zip(widths, np.cumsum(widths))]
+        if set(taken) != {rows.shape[1]}:
+            raise InputError(
+                f"seen has {rows.shape[1]} columns, but the parts of this sum take "
+                f"{' + '.join(map(str, taken))}; put their rows side by side, or add f.given(a) + g.given(b)"
+            )
+        return [seen] * len(widths)
+
+
+def _all_details(parts: Terms) -> dict[str, Any] | None:
+    """Where parts differ on a key, it lists their values in order."""
+    found: dict[str, list[Any]] = {}
+    for _, form in parts:
+        for key, value in (form.details or {}).items():
+            found.setdefault(key, []).append(value)
+    return {key: own[0] if own.count(own[0]) == len(own) else own for key, own in found.items()} or None
+
+
+class Mixture(Sum):
+    """A sum whose parts keep their own data. A negative weight voids every property."""
+
+    def __init__(self, parts: Terms) -> None:
+        self._remember(parts)
+        self.parts = _flattened(parts)
+        self.n = parts[0][1].n
+        self.size = sum(form.size for _, form in parts)
+        self._positive = all(weight >= 0 for weight, _ in self.parts)
+
+    def value(self, selected: Iterable[int]) -> float:
+        items = as_items(selected, self.n)
+        return sum(weight * form.value(items) for weight, form in self.parts)
+
+    @property
+    def kernel(self) -> Any:
+        (weight, form), *others = self.parts
+        if not others:
+            return ScaledKernel(form.kernel, weight)
+        kernel, split = form.kernel, len(form.start())
+        for next_weight, form in others:
+            kernel = PairKernel(kernel, form.kernel, weight, next_weight, split)
+            weight, split = 1.0, split + len(form.start())
+        return kernel
+
+    def start(self) -> Floats:
+        return np.concatenate([form.start() for _, form in self.parts])
+
+    @property
+    def monotone(self) -> bool:
+        return self._positive and all(form.monotone for _, form in self.parts)
+
+    @property
+    def submodular(self) -> bool:
+        return self._positive and all(form.submodular for _, form in self.parts)
+
+    @property
+    def has_ratio(self) -> bool:
+        return all(form.has_ratio for _, form in self.parts)
+
+    @cached_property
+    def separable(self) -> Any:
+        return self.parts[0][1].join(self.parts) if self._positive else None
+
+    def formulate(self, model: Model, weight: float = 1.0) -> None:
+        if not self._positive:
+            raise NotApplicable("a mixture with a negative weight has no integer program")
+        for share, form in self.parts:
+            if share:
+                form.formulate(model, weight * share)
+
+
+class Scaled(Mixture):
+    """A positive multiple of one function. It has the same best sets, so solvers may work on `form`."""
+
+    def __init__(self, form: Form, weight: float) -> None:
+        super().__init__([(weight, form)])
+        [(self.weight, self.form)] = self.parts
+
+    @property
+    def bounded(self) -> bool:
+        return self.form.bounded
+
+
+def _flattened(parts: Terms) -> Terms:
+    return [
+        (weight * share, part)
+        for weight, form in parts
+        for share, part in (form.parts if isinstance(form, Mixture) else [(1.0, form)])
+    ]
+
+
+def mix(parts: Terms) -> Form:
+    """The weighted sum. Sparse separable parts merge into one; a dense matrix is never copied."""
+    checked = []
+    for weight, form in parts:
+        if not math.isfinite(weight):
+            raise InputError(f"a mixture's weight must be finite, not {weight}")
+        if form.splits_sentences:
+            raise InputError("an objective that compresses cannot be weighted or added to another")
+        if form.n != parts[0][1].n:
+            raise InputError(f"cannot add functions of {parts[0][1].n} and {form.n} items")
+        penalty = form.negated() if weight < 0 else None
+        checked.append((float(weight), form) if penalty is None else (-float(weight), penalty))
+    if all(form.merges and weight >= 0 for weight, form in checked):
+        return checked[0][1].join(checked)
+    (inner_weight, _), *others = _flattened(checked)
+    if inner_weight > 0 and not others:
+        return Scaled(checked[0][1], checked[0][0])
+    return Mixture(checked)

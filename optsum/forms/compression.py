@@ -67,6 +67,7 @@ class Compression(Form):
     so that budgets and constraints can count sentences.
     """
 
+    splits_sentences = True
     threshold: float | None = None  # of the growing algorithm; None: each sentence's mean density
 
     def __init__(self, scores: Separable, chains: Chains) -> None:

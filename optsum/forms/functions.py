@@ -55,14 +55,14 @@ class ProbabilisticCoverage(Separable):
     def __init__(self, matrix: Any, weights: Any = None) -> None:
         super().__init__(_hazards(matrix), EXP, weights)
 
-    def given(self, seen: Any) -> Separable:
-        return super().given(_hazards(seen))
+    def _seen_rows(self, seen: Any) -> sparse.csr_array:
+        return _hazards(super()._seen_rows(seen), "seen")
 
 
-def _hazards(probabilities: Any) -> sparse.csr_array:
+def _hazards(probabilities: Any, name: str = "matrix") -> sparse.csr_array:
     """-ln(1 - p), which adds up over items."""
     hazards = _sparse(probabilities).copy()
-    refuse(hazards, ~((hazards.data >= 0) & (hazards.data <= 1)), "matrix", "it must lie in [0, 1]")
+    refuse(hazards, ~((hazards.data >= 0) & (hazards.data <= 1)), name, "it must lie in [0, 1]")
     with np.errstate(divide="ignore"):
         hazards.data = np.minimum(-np.log1p(-hazards.data), 40.0)  # 1 - exp(-40) is 1 in a double
     return hazards

@@ -1,6 +1,6 @@
 """Sums over columns: concave functions of counts, facility location, and an additive term."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from optsum.errors import InputError
-from optsum.forms.arrays import as_matrix, as_vector, entries, refuse, survey
-from optsum.forms.base import Form
+from optsum.forms.arrays import as_items, as_matrix, as_rows, as_vector, entries, refuse, survey
+from optsum.forms.base import Form, Sum, Terms
 from optsum.forms.column_models import add_columns
 from optsum.forms.model import Model
 from optsum.forms.shapes import CAP, EXP, MAX, SQRT, TABLE, accumulate, heights, rise
@@ -103,10 +103,11 @@ class Separable(Form):
         # A tiny dense matrix is not worth the seconds that compiling its own kernels would take.
         as_sparse = np.ndim(shapes) or (isinstance(matrix, np.ndarray) and matrix.size <= _TINY)
         self.matrix = sparse.csr_array(matrix, dtype=np.float64) if as_sparse else matrix
+        self.merges, self.row_width = sparse.issparse(self.matrix), width
         self.shapes = np.full(width, shapes, dtype=np.int8)
         self.column_sums, negative = survey(self.matrix, signs=bool((self.shapes != MAX).any()))
         self.weights = as_vector(1.0 if weights is None else weights, width, "weights")
-        parameters = self.shapes != SQRT if parameters is None else parameters
+        parameters = np.where(self.shapes == SQRT, 0.0, 1.0) if parameters is None else parameters
         self.parameters = as_vector(parameters, width, "parameters", signed=True)
         self.additive = as_vector(additive, self.n, "additive", signed=True)
         self.tables = np.array(tables, dtype=np.float64, order="C")
@@ -130,7 +131,7 @@ class Separable(Form):
         return bool(((stored < 0) & (shapes == CAP)).any())
 
     def value(self, selected: Iterable[int]) -> float:
-        items = np.array(sorted(set(selected)), dtype=np.intp)
+        items = np.array(as_items(selected, self.n), dtype=np.intp)
         total = self.constant + self.additive[items].sum()
         for shape, columns in self._groups.items():
             totals = self._totals(items, largest=shape == MAX)[columns]
@@ -184,22 +185,48 @@ class Separable(Form):
 
     @cached_property
     def separable(self) -> "Separable":
-        return join([(1.0, self)]) if isinstance(self.matrix, np.ndarray) else self
+        return Joined([(1.0, self)]) if isinstance(self.matrix, np.ndarray) else self
 
-    def given(self, seen: Any) -> "Separable":
-        """The gain over items already seen: f(S + seen) - f(seen). `seen` holds their rows of the matrix."""
-        rows = sparse.csr_array(as_matrix(seen, "seen"), dtype=np.float64)
-        if rows.shape[1] != len(self.shapes) or TABLE in self._groups or self.signed:
-            raise InputError(f"seen must have {len(self.shapes)} columns, and the function no negative entry")
-        totals = Separable(rows, self.shapes)._totals
-        sums, best = (totals(np.arange(rows.shape[0]), largest) for largest in (False, True))
-        matrix = self.separable.matrix.copy()
-        matrix.data = np.maximum(matrix.data - (best * (self.shapes == MAX))[matrix.indices], 0)
-        parameters = np.where(
-            self.shapes == CAP, np.maximum(self.parameters - sums, 0), self.parameters + sums
-        )
-        weights = self.weights * np.exp(-sums * (self.shapes == EXP))
-        return Separable(matrix, self.shapes, weights, parameters, additive=self.additive)
+    def join(self, parts: Terms) -> "Separable | None":
+        if all(isinstance(form, Separable) or form.separable is not None for _, form in parts):
+            return Joined(parts)
+        return None
+
+    def negated(self) -> "Separable | None":
+        if len(self.shapes):
+            return None
+        return Separable(self.matrix, CAP, additive=-self.additive, constant=-self.constant)
+
+    def _seen_rows(self, seen: Any) -> sparse.csr_array:
+        if not len(self.shapes):  # an additive function gains the same whatever was seen
+            return sparse.csr_array((0, 0))
+        rows = as_rows(seen, len(self.shapes))
+        wrong = (rows.data < 0) & (self.shapes[rows.indices] > MAX)
+        refuse(rows, wrong, "seen", "features must not be negative")
+        return rows
+
+    def _gain_over(self, rows: sparse.csr_array) -> "Separable":
+        """Each column starts from the total of the seen rows."""
+        shapes, sums, matrix = self.shapes, rows.sum(axis=0), self.matrix
+        if MAX in self._groups and rows.nnz:
+            best = np.where(shapes == MAX, rows.max(axis=0).toarray().ravel().clip(min=0), 0.0)
+            if isinstance(matrix, np.ndarray):
+                matrix = matrix - best
+            else:
+                matrix = matrix.copy()
+                matrix.data -= best[matrix.indices]
+        room = self.parameters - sums if self.signed else np.maximum(self.parameters - sums, 0)
+        parameters = np.where(shapes == CAP, room, self.parameters + sums)
+        weights = self.weights * np.exp(-np.where(shapes == EXP, sums, 0.0))
+        tables = self.tables
+        if (tabled := shapes == TABLE).any():
+            counts = sums[tabled, None] + np.arange(tables.shape[1])
+            shifted = heights(TABLE, self.parameters[tabled, None], tables, counts)
+            tables, parameters[tabled] = shifted - shifted[:, :1], np.arange(len(shifted))
+        shape = next(iter(self._groups)) if len(self._groups) == 1 else shapes
+        gain = Separable(matrix, shape, weights, parameters, tables=tables, additive=self.additive)
+        gain.constant = 0.0 - gain.value(())  # a signed column may start above its cap
+        return gain
 
     def formulate(self, model: Model, weight: float = 1.0) -> None:
         model.constant += weight * self.empty_value
@@ -211,20 +238,27 @@ class Separable(Form):
             add_columns(model, shape, by_column[:, chosen].T, weights, parameters, self.tables)
 
 
-def join(parts: Sequence[tuple[float, Separable]]) -> Separable:
-    """A weighted sum, with weights that are not negative, as one sparse matrix."""
-    steps = np.arange(max(form.tables.shape[1] for _, form in parts), dtype=np.float64)
-    tables: list[Floats] = []
-    parameters = []
-    for _, form in parts:
-        parameters.append(form.parameters + (form.shapes == TABLE) * len(tables))
-        tables.extend(heights(TABLE, np.arange(len(form.tables), dtype=float)[:, None], form.tables, steps))
-    return Separable(
-        sparse.hstack([sparse.csr_array(form.matrix, dtype=np.float64) for _, form in parts], format="csr"),
-        np.concatenate([form.shapes for _, form in parts]),
-        np.concatenate([weight * form.weights for weight, form in parts]),
-        np.concatenate(parameters),
-        tables=tables,
-        additive=sum(weight * form.additive for weight, form in parts),
-        constant=sum(weight * form.constant for weight, form in parts),
-    )
+class Joined(Sum, Separable):
+    """A sum of separable functions, with weights that are not negative, as one sparse matrix."""
+
+    def __init__(self, parts: Terms) -> None:
+        weights = [weight for weight, _ in parts]
+        forms = [form if isinstance(form, Separable) else form.separable for _, form in parts]
+        steps = np.arange(max(form.tables.shape[1] for form in forms), dtype=np.float64)
+        tables: list[Floats] = []
+        parameters = []
+        for form in forms:
+            parameters.append(form.parameters + np.where(form.shapes == TABLE, len(tables), 0))
+            tables.extend(
+                heights(TABLE, np.arange(len(form.tables), dtype=float)[:, None], form.tables, steps)
+            )
+        super().__init__(
+            sparse.hstack([sparse.csr_array(form.matrix, dtype=np.float64) for form in forms], format="csr"),
+            np.concatenate([form.shapes for form in forms]),
+            np.concatenate([weight * form.weights for weight, form in zip(weights, forms)]),
+            np.concatenate(parameters),
+            tables=tables,
+            additive=sum(weight * form.additive for weight, form in zip(weights, forms)),
+            constant=sum(weight * form.constant for weight, form in zip(weights, forms)),
+        )
+        self._remember(parts)

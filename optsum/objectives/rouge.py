@@ -9,7 +9,7 @@ from optsum.errors import InputError
 from optsum.forms.base import Form
 from optsum.forms.overlap import Overlap
 from optsum.forms.ratio import capped_columns
-from optsum.forms.separable import Separable, join
+from optsum.forms.separable import Joined, Separable
 from optsum.forms.shapes import CAP
 from optsum.metrics.extracts import extracts
 from optsum.task import Task
@@ -48,6 +48,6 @@ def build(
     best, crossing = references == "best" and len(document.references) > 1, cross and span[-1] == 2
     if measure == "recall" and not best and not crossing:
         parts = [recall(*document.reference_counts(order)[:2]) for order in span]
-        return join([(0.5, part) for part in parts]) if parts[1:] else parts[0]
+        return Joined([(0.5, part) for part in parts]) if parts[1:] else parts[0]
     texts = extracts(document)
     return Overlap(texts.tokens, texts.bounds, texts.n, span, measure == "f", best, crossing)
