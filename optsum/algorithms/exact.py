@@ -14,8 +14,8 @@ from optsum.errors import unknown_name
 from optsum.forms.base import Form
 from optsum.forms.compression import Compression
 from optsum.forms.cosine import Cosine
-from optsum.forms.divergence import Divergence
 from optsum.forms.overlap import Overlap
+from optsum.forms.word_distribution import Divergence
 
 Method = Callable[[Any, Problem, Run], Answer]
 

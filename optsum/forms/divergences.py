@@ -8,10 +8,10 @@ import numpy as np
 
 from optsum.errors import InputError
 from optsum.forms.arrays import as_vector
-from optsum.forms.divergence import Divergence
 from optsum.forms.divergence_kernel import IMPORTANCE, JS, KL, term
 from optsum.forms.separable import Separable
 from optsum.forms.shapes import TABLE
+from optsum.forms.word_distribution import Divergence
 from optsum.jit.kernel import Floats
 
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from optsum.algorithms.heuristics.greedy import incumbent
 from optsum.algorithms.problem import Problem, Run
-from optsum.forms.divergence import Divergence
 from optsum.forms.functions import Additive
+from optsum.forms.word_distribution import Divergence
 from optsum.importance.model import ImportanceModel
 from optsum.task import Task
 

@@ -15,9 +15,9 @@ import numpy as np
 from optsum.algorithms.heuristics.greedy import incumbent
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.algorithms.search.lagrangian import lagrangian_search
-from optsum.forms.divergence import Divergence
 from optsum.forms.separable import Separable
 from optsum.forms.shapes import CAP
+from optsum.forms.word_distribution import Divergence
 
 Engine = Callable[[Problem], Answer]  # exact if the optimum is positive
 
