@@ -11,7 +11,9 @@ from optsum.io.columns import table
 
 model_options = options.together(
     click.option("--alpha", type=float, default=1.0, help="The weight of relevance. Default: 1."),
-    click.option("--beta", type=float, default=1.0, help="The weight of informativeness. Default: 1."),
+    click.option(
+        "--beta", type=float, help="The weight of informativeness. Default: 1; 0.1 for a large corpus."
+    ),
     click.option(
         "--units", type=click.Choice(["stems", "words", "bigrams"]), default="stems", help="Default: stems."
     ),
@@ -116,7 +118,7 @@ def command(
     check_output(save, overwrite)
     errors, own = Errors(), {name: rest.pop(name) for name in ("alpha", "beta")}
     if fit or save:
-        if own != {"alpha": 1, "beta": 1}:
+        if own != {"alpha": 1, "beta": None}:
             raise click.UsageError("a fit finds alpha and beta; leave out --alpha and --beta")
         rows, text = _fits(paths, save, overwrite, folds=folds, penalty=penalty, **rest)
     else:

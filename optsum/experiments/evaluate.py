@@ -105,7 +105,7 @@ def evaluate_rows(
 
         around = (*running.FLOORS, *running.CEILINGS * ("references" in scoring.needs)) * bounds
         middle = named[0] if any(named) else running.DEFAULT_SYSTEMS
-        oracle = running.oracle_objective(measure, reference_mode)
+        oracle = running.oracle_objective(scores.ceiling_metric, measure, reference_mode)
         chosen = running.choose_systems(middle, named[1], named[2], around, oracle)
         if against and not brought and against not in (known := [system.name for system in chosen]):
             raise unknown_name("system to test against", against, known)

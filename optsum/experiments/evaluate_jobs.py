@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
+from statistics import fmean
+from typing import Any
 
 from optsum.errors import InputError
 from optsum.experiments.evaluate_input import UNNAMED, Entry
@@ -68,15 +71,18 @@ class Evaluator:
                 for system, summary in summaries.items():
                     row = {"id": instance.id} if system == UNNAMED else {"id": instance.id, "system": system}
                     rows.append(row)
-                    scored.append(row)
+                    scored.append((row, 1))
                     cases.append(Case(self._lines(summary) if self.split else summary, instance))
                 for row in self.run_systems(instance) if self.run_systems else ():
                     rows.append(row)
+                    draws = row["draws"] or [row["sentences"]]
+                    row["draws"] = len(draws)
                     if row["sentences"] is not None:
-                        scored.append(row)
-                        cases.append(Case("\n".join(" ".join(s.split()) for s in row["sentences"]), instance))
-            signature = self.scoring.signature
-            for row, scores in zip(scored, self.scoring.score(cases)):
+                        scored.append((row, len(draws)))
+                        cases += (Case("\n".join(" ".join(s.split()) for s in d), instance) for d in draws)
+            signature, found = self.scoring.signature, iter(self.scoring.score(cases))
+            for row, count in scored:
+                scores = next(found) if count == 1 else mean_of([*islice(found, count)])
                 own = row.pop("signature", None)
                 row.update(flattened(scores) if self.flat else scores)
                 row["signature"] = f"{own}|{signature}" if own else signature
@@ -85,6 +91,15 @@ class Evaluator:
     def _lines(self, text: str) -> str:
         settings = self.scoring.settings.text
         return "\n".join(part for line in text.split("\n") for part in split_sentences(line, settings))
+
+
+def mean_of(values: list[Any]) -> Any:
+    """Of numbers, or part by part of dictionaries or lists."""
+    if isinstance(values[0], dict):
+        return {key: mean_of([value[key] for value in values]) for key in values[0]}
+    if isinstance(values[0], list):
+        return [mean_of(list(column)) for column in zip(*values)]
+    return values[0] if len(set(values)) == 1 else fmean(values)
 
 
 def flattened(scores: Row) -> Row:

@@ -88,6 +88,12 @@ class Scores:
         return [f"{kind} ({', '.join(own)}): {reason}" for (kind, reason), own in concerned.items()]
 
     @property
+    def ceiling_metric(self) -> str:
+        """What `apxopt` and `oracle` maximize."""
+        shown = self.scoring.metrics
+        return "rouge-2" if "rouge-2" in shown and "rouge-1" not in shown else "rouge-1"
+
+    @property
     def reference_system(self) -> str | None:
         if self.against is not None and self.against not in self.ids:
             raise unknown_name("system to test against", self.against, self.ids)

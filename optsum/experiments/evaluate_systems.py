@@ -1,15 +1,17 @@
 """Named systems, each an objective with a solver or a baseline, run on one instance."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from optsum.algorithms.result import run_solver
+from optsum.algorithms.result import Result, run_solver
 from optsum.errors import InputError, NotApplicable, SolverError, unknown_name
 from optsum.forms.functions import Additive
 from optsum.instance import Instance
+from optsum.io.parallel import translation_of
 from optsum.registry import objective_names, objective_signature, solver_names
 from optsum.rows import Row, result_row
 from optsum.settings import Settings
@@ -20,6 +22,8 @@ from optsum.task import Task
 
 FLOORS, CEILINGS = ("random", "lead"), ("apxopt", "oracle")
 DEFAULT_SYSTEMS = ("textrank", "lexrank", "mmr", "lin-bilmes", "concepts/greedy", "concepts")
+DRAWS = 50  # of `random`, whose scores are their mean
+_CROSS_LINGUAL = ("corank", "extract-translate", "translate-extract", "extract-compress-translate")
 _KEPT = ("status", "reason", "selected", "cost", "value", "upper_bound", "seconds", "sentences", "note")
 
 
@@ -45,6 +49,8 @@ def _system(name: str, oracle: str) -> System:
     head = first.split(":")[0].strip().lower().replace("_", "-")
     if head == "oracle":
         return System(name, oracle, find_solver(solver or "exact"))
+    if name == "apxopt" and oracle != "rouge":  # both ceilings aim at what the table shows
+        return System(name, oracle, find_solver("greedy"))
     if head in objective_names() or "*" in head or "+" in head:
         return System(name, first, find_solver(solver or "exact"))
     if head not in solver_names() and not name.endswith(".py"):
@@ -71,14 +77,34 @@ def choose_systems(
     return [_system(name, oracle) for name in (*floors, *middle, *ceilings)]
 
 
+def _check_language(task: Task, system: System) -> None:
+    """Untranslated text stands in for its own translation, which suits references in its language only."""
+    if translation_of(task.instance) is None and system.name.partition(":")[0] in _CROSS_LINGUAL:
+        document = task.document
+        known = {token for tokens in document.tokens() for token in tokens}
+        wanted = document.tokenize(" ".join(document.references))
+        if sum(token in known for token in wanted) < len(wanted) / 3:
+            raise InputError(
+                f"the references seem to be in another language than the text, so {system.name} needs a "
+                "translation; give --translation, or a field `translations`"
+            )
+
+
 def _solve(task: Task, system: System) -> dict[str, Any]:
+    _check_language(task, system)
     if system.objective:
         return result_row(task, system.objective, system.solver, task.solve(system.objective, system.solver))
     sentences, settings = task.document.sentences, task.settings
     problem = task.constrain(Additive(np.zeros(len(sentences))))
-    result = run_solver(problem, system.solver.bind(task), settings.time_limit, settings.gap, settings.seed)
-    chosen = [sentences[item] for item in result.selected]
-    return vars(result) | {"sentences": chosen, "value": None, "upper_bound": None}
+    seeds = [settings.seed]
+    if system.solver.signature == "random":
+        # Seeded by the id too, or all texts would be lucky together.
+        entropy = [settings.seed, zlib.crc32(task.instance.id.encode())]
+        seeds = np.random.SeedSequence(entropy).generate_state(DRAWS).tolist()
+    solver = system.solver.bind(task)
+    results: list[Result] = [run_solver(problem, solver, settings.time_limit, settings.gap, s) for s in seeds]
+    draws = [[sentences[item] for item in result.selected] for result in results]
+    return vars(results[0]) | {"sentences": draws[0], "draws": draws, "value": None, "upper_bound": None}
 
 
 def run_systems(
@@ -98,10 +124,16 @@ def run_systems(
             found = {"status": "failed", "reason": f"{kind}{error}"}
         signature = f"{system.signature}|budget:{show(task.budget)}|unit:{task.unit}|{settings.signature}"
         row = {"id": instance.id, "system": system.name, "budget": task.budget, "unit": task.unit}
-        rows.append(row | {name: found.get(name) for name in _KEPT} | {"signature": signature})
+        row |= {name: found.get(name) for name in _KEPT}
+        rows.append(row | {"draws": found.get("draws"), "signature": signature})
     return rows
 
 
-def oracle_objective(measure: str, reference_mode: str) -> str:
-    """The objective whose optimum is the highest ROUGE-1 of the kind shown; F stands in for precision."""
-    return "rouge" + ":measure=f" * (measure != "recall") + ":references=best" * (reference_mode == "best")
+def oracle_objective(metric: str, measure: str, reference_mode: str) -> str:
+    """The objective whose optimum is the highest official score of this kind; F stands in for precision."""
+    parts = ["rouge:n=2:cross=true" if metric == "rouge-2" else "rouge"]
+    if measure != "recall":
+        parts.append("measure=f")
+    if reference_mode == "best":
+        parts.append("references=best")
+    return ":".join(parts)

@@ -69,7 +69,8 @@ class _Table:
             notes.append("Budget: {:g} {}.".format(*next(iter(scores.budgets))))
         if "oracle" in scores.ids and scores.budgets:
             kind = "recall" if scores.measure == "recall" else "F"
-            notes.append(f"The oracle maximizes ROUGE-1 {kind} of uncut texts, and bounds nothing else.")
+            aim = f"{scores.ceiling_metric.upper()} {kind}"
+            notes.append(f"The oracle maximizes {aim} of uncut texts, and bounds nothing else.")
         if any(line[0].low is not None for line in self.lines):
             draws = f"{scores.resamples:,} resamples, seed {scores.scoring.settings.seed}"
             notes.append(f"In brackets: {100 * scores.confidence:g}% bootstrap interval ({draws}).")

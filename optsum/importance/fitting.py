@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from statistics import mode
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,7 +30,7 @@ class Fit:
     beta: float
     background: Background | None  # None: the one that was given
     loss: float
-    gain: float  # over alpha = beta = 1
+    gain: float  # over the default alpha and beta
     interval: tuple[float, float]  # of the gain, at 95%, by resampling topics
     topics: int
     skipped: int  # with no reference that shares a word with the text
@@ -44,11 +45,12 @@ class _Table(NamedTuple):
     source: Floats  # ln d
     known: Floats  # ln k
     wanted: Floats  # the count in the references
+    default_beta: float
 
     def only(self, topics: np.ndarray) -> "_Table":
         kept = np.isin(self.topics, topics)
         numbers = (column[kept] for column in (self.source, self.known, self.wanted))
-        return _Table(topics.searchsorted(self.topics[kept]), self.words[kept], *numbers)
+        return _Table(topics.searchsorted(self.topics[kept]), self.words[kept], *numbers, self.default_beta)
 
     def log_target(self, alpha: float, beta: float, offsets: Floats) -> Floats:
         scores = alpha * self.source - beta * self.known - offsets[self.words]
@@ -60,7 +62,7 @@ def _train(table: _Table, name: str, vocabulary: int, penalty: float) -> tuple[f
     """alpha, beta and each word's log weight in a learned background. The problem is convex."""
     offsets, sizes = np.zeros(vocabulary), np.bincount(table.topics, table.wanted)
     if name == "default":
-        return 1.0, 1.0, offsets
+        return 1.0, table.default_beta, offsets
     learned, scale = name == "background", sizes.sum()
 
     def unpack(point: Floats) -> tuple[float, float, Floats]:
@@ -98,7 +100,7 @@ class _Topics:
     def __init__(self, paths: Any, settings: Settings, parameters: dict[str, Any]) -> None:
         self.ids: list[str] = []
         self.words: dict[str, int] = {}
-        self.skipped, parts = 0, list[tuple]()
+        self.skipped, parts, betas = 0, list[tuple](), []
         for instance in sources(paths, settings)[1]:
             if isinstance(instance, InputError):
                 raise instance
@@ -115,10 +117,11 @@ class _Topics:
                     ([len(parts)] * len(own), own, np.log(model.source), np.log(model.known), wanted)
                 )
                 self.ids.append(instance.id)
+                betas.append(model.beta)
                 self.units, self.skipped = model.units.name, self.skipped - 1
         if len(parts) < 2:
             raise InputError(f"fitting needs 2 or more texts with references, but there are {len(parts)}")
-        self.table = _Table(*map(np.concatenate, zip(*parts)))
+        self.table = _Table._make([*map(np.concatenate, zip(*parts)), mode(betas)])
 
 
 def fit(

@@ -21,6 +21,8 @@ from optsum.text.ngrams import count_ngrams
 
 Knowledge = Literal["auto", "uniform"]
 KL_SMOOTHING = 0.1
+# Against a large corpus nearly every rare word is unknown, so beta = 1 would give them most of the target.
+CORPUS_UNITS, CORPUS_BETA = 10_000, 0.1
 NOVEL = 0.5  # the count in the source of a summary's word that is not there
 
 
@@ -42,25 +44,26 @@ class ImportanceModel:
         background: Background | None = None,
         *,
         alpha: float = 1.0,
-        beta: float = 1.0,
+        beta: float | None = None,
         units: Kind = "stems",
         words: Words = "content",
         smoothing: float = 1.0,
     ) -> None:
-        if not (abs(alpha) <= 100 and abs(beta) <= 100):
+        if not (abs(alpha) <= 100 and abs(beta or 0) <= 100):
             raise InputError(f"alpha and beta must lie between -100 and 100, not {alpha} and {beta}")
         if not 1e-9 <= smoothing <= 1e3:
             raise InputError(f"smoothing must lie between 1e-9 and 1000, not {smoothing}")
-        self.document, self.alpha, self.beta, self.smoothing = document, alpha, beta, smoothing
+        self.document, self.alpha, self.smoothing = document, alpha, smoothing
         self.background = background or Background(document.instance.background)
         self.units = Units.of(document, units, words)
+        self.beta = self._default_beta() if beta is None else beta
         self.split = list(map(self.units.split, document.sentences))
         frequencies = Counter(unit for sentence in self.split for unit in sentence)
         self.columns = {word: column for column, word in enumerate(frequencies)}
         self.tokens = frequencies.total()
         self.source = np.array(list(frequencies.values())) / self.tokens
         self.known = self._known(self.columns)
-        self.log_weights = alpha * np.log(self.source) - beta * np.log(self.known)
+        self.log_weights = alpha * np.log(self.source) - self.beta * np.log(self.known)
         self.log_constant = float(np.logaddexp.reduce(self.log_weights))
         self.target = np.exp(self.log_weights - self.log_constant)
 
@@ -74,6 +77,10 @@ class ImportanceModel:
             text = Instance("text", sentences=tuple(text))
         settings = Settings.of(**options)
         return cls(Document(text, settings.text), settings.background, **own)
+
+    def _default_beta(self) -> float:
+        _, size = self.background.counts(self.units)
+        return CORPUS_BETA if self.background.texts and size >= CORPUS_UNITS else 1.0
 
     def _known(self, words: Any) -> Floats:
         return np.array(self.background.shares(self.units, words, self.columns, self.smoothing))

@@ -13,7 +13,7 @@ def build(
     task: Task,
     *,
     alpha: float = 1.0,
-    beta: float = 1.0,
+    beta: float | None = None,
     units: Kind = "stems",
     words: Words = "content",
     background: Knowledge = "auto",

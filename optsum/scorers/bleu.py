@@ -29,8 +29,10 @@ def terms(value: dict[str, Any]) -> list[float]:
 
 
 def total(sums: list[float]) -> float:
-    counts = list(map(round, sums))
-    return BLEU.compute_bleu(counts[:4], counts[4:8], counts[8], counts[9], smooth_method="exp").score
+    counts: list[Any] = sums  # a mean over draws need not be whole
+    return BLEU.compute_bleu(
+        counts[:4], counts[4:8], round(sums[8]), round(sums[9]), smooth_method="exp"
+    ).score
 
 
 def signature(scoring: Scoring) -> str:

@@ -27,7 +27,9 @@ def score(
         source: {"document": polarity(source), "trained_on": classifier.trained_on(source)}
         for source in {case.source for case in cases}
     }
-    return [known[case.source] | {"summary": polarity(case.summary)} for case in cases]
+    # The square is kept so that a mean over draws keeps their spread, and does not correlate better than they.
+    found = (polarity(case.summary) for case in cases)
+    return [known[case.source] | {"summary": y, "summary_squared": y * y} for case, y in zip(cases, found)]
 
 
 def remark(value: dict[str, Any]) -> str:
@@ -36,7 +38,7 @@ def remark(value: dict[str, Any]) -> str:
 
 def terms(value: dict[str, Any]) -> list[float]:
     x, y = value["document"], value["summary"]
-    return [1, x, y, x * x, y * y, x * y]
+    return [1, x, y, x * x, value.get("summary_squared", y * y), x * y]
 
 
 def total(sums: list[float]) -> float:

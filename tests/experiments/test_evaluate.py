@@ -160,3 +160,29 @@ def test_a_broken_first_record_decides_nothing():
     good = {"text": "a b c", "summary": "a", "references": ["a b"]}
     found = optsum.evaluate([{"text": "a b c", "references": ["a"]}, good, good], metrics="rouge-1")
     assert [row["rouge-1"]["r"] for row in found] == [0.5, 0.5] and "record 1: no summary" in found.errors[0]
+
+
+def test_random_is_a_mean():
+    """One sentence in four scores 1, so any single draw would give 0 or 1."""
+    records = [{"id": k, "sentences": ["a", "b", "c", "d"], "references": ["a"]} for k in range(4)]
+    found = optsum.evaluate(records, "random", "rouge-1,bleu", budget=1, bounds=False)
+    assert all(0 < row["rouge-1"]["r"] < 0.5 and row["draws"] == 50 for row in found)
+    assert found.estimates[0].score == pytest.approx(0.25, abs=0.08)
+
+
+def test_ceilings_aim_at_the_table():
+    """Greedy on recall would add the long sentence; the best bigram crosses a sentence end."""
+    record = {"sentences": ["a b c", "d x x x x x x x x"], "references": ["a b c d"]}
+    found = optsum.evaluate([record], "lead", "rouge-1", budget=20, measure="f")
+    assert [row["selected"] for row in found[-2:]] == [[0], [0]]
+    record = {"sentences": ["c b a", "x a", "b y"], "references": ["a b z c"]}
+    assert optsum.evaluate([record], "lead", "rouge-2", budget=4)[-1]["rouge-2"]["r"] == pytest.approx(1 / 3)
+
+
+@pytest.mark.parametrize("reference", ["风暴关闭了港口。", "La tempête a fermé le port."])
+def test_corank_needs_a_translation(reference):
+    """Unless the references are in the text's own language."""
+    record = {"sentences": ["A storm shut the harbour.", "The town flooded."], "references": [reference]}
+    with pytest.raises(optsum.errors.InputError, match="needs a translation"):
+        optsum.evaluate([record], "corank", bounds=False)
+    assert optsum.evaluate([record | {"references": ["The storm."]}], "corank", bounds=False)[0]["selected"]

@@ -151,3 +151,12 @@ def test_command(tmp_path):
     assert max(map(json.loads, shown), key=lambda row: row["background"])["word"] == "w0"
     refused = run("--background", saved, "--units", "bigrams")
     assert refused.exit_code == 2 and "fitted on stems" in refused.stderr
+
+
+def test_a_large_corpus_leaves_the_topic_on_top():
+    """Under beta = 1 a word that is said once beats the subject, merely because the corpus lacks it."""
+    text = "The storm grew. The storm hit. The storm passed Zanzibar."
+    corpus = [optsum.Instance("news", documents=("storm grew hit passed " * 3000,))]
+    assert ImportanceModel.of(text, background=corpus).top(1)[0]["word"] == "storm"
+    assert ImportanceModel.of(text, background=corpus, beta=1).top(1)[0]["word"] == "zanzibar"
+    assert ImportanceModel.of(UPDATE).beta == 1
