@@ -10,7 +10,7 @@ import numpy as np
 
 from optsum.errors import InputError, unknown_name
 from optsum.experiments.correlate_input import Topic, read_topics, score_names
-from optsum.experiments.correlate_scores import FROM_REFERENCES, FROM_SOURCE, topic_scores
+from optsum.experiments.correlate_scores import BUILT_IN, FROM_REFERENCES, FROM_SOURCE, LENGTH, topic_scores
 from optsum.experiments.results import Rows, collect, located
 from optsum.importance.model import take_parameters
 from optsum.io.field_names import matching, plain
@@ -46,9 +46,9 @@ def _metrics(asked: Fields, fields: Mapping[str, bool], topics: Sequence[Topic])
     """Built-in functions by name or pattern, else fields of the input. By default, all that apply."""
     found = []
     for name in names(asked):
-        built_in = matching(name, FROM_SOURCE + FROM_REFERENCES)
+        built_in = matching(name, BUILT_IN)
         if not (own := built_in or matching(plain(name), tuple(fields))):
-            raise unknown_name("metric", name, [*FROM_SOURCE, *FROM_REFERENCES, *fields])
+            raise unknown_name("metric", name, [*BUILT_IN, *fields])
         found += own
     if not found:
         found += FROM_SOURCE * any(topic.instance.sentences or topic.instance.documents for topic in topics)
@@ -57,7 +57,7 @@ def _metrics(asked: Fields, fields: Mapping[str, bool], topics: Sequence[Topic])
         raise InputError(
             "there are neither source texts nor references; name them with --text-field or --references-field"
         )
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(found if names(asked) else [*found, LENGTH]))
 
 
 def correlation_rows(

@@ -97,9 +97,13 @@ def _add(topics: dict[Any, Topic], record: Record, asked: tuple[str, ...], optio
         judged = [(system, fields[key], {k: value for k, value in fields.items() if k not in used})]
     summaries = [(system, _summary(text, key).strip(), scores) for system, text, scores in judged]
     # Without ids, rows with the same texts are one topic.
-    topic = topics.setdefault(
-        name or tuple(items.items()), Topic(Instance(name or str(len(topics) + 1), record.origin))
+    new = Topic(Instance(name or str(len(topics) + 1), record.origin))
+    topic = topics.get(("exactly", name)) or topics.setdefault(
+        fold(name).strip() or tuple(items.items()), new
     )
+    differs = any(texts and getattr(topic.instance, role) not in ((), texts) for role, texts in items.items())
+    if name and name != topic.instance.id and differs:  # ids such as base 64 tell topics apart by case
+        topic = topics["exactly", name] = new
     for role, texts in items.items():
         if texts and getattr(topic.instance, role) not in ((), texts):
             raise InputError(f"topic '{name}' has other {role} at {topic.instance.origin}")

@@ -11,12 +11,15 @@ from optsum.importance.model import ImportanceModel
 from optsum.metrics.scoring import Case, Scoring
 from optsum.settings import Settings
 from optsum.text.document import Document
+from optsum.text.tokens import length
 
 NEGATED = ("Red", "KL", "JS")
 _EXTRACTS = ("ICSI", "Edmundson", "LexRank")
 FROM_SOURCE = ("theta_I", "Red", "Rel", "Inf", *_EXTRACTS, "KL", "JS", "KL_back", "JS_back")
 _ROUGE = {f"ROUGE-{n}-{part}": (f"rouge-{n.lower()}", part.lower()) for part in "RF" for n in "12L"}
 FROM_REFERENCES = (*_ROUGE, "BLEU")
+LENGTH = "Length"  # a score that does not beat it may just reward long summaries
+BUILT_IN = (*FROM_SOURCE, *FROM_REFERENCES, LENGTH)
 
 
 def topic_scores(
@@ -38,8 +41,10 @@ def topic_scores(
         for row, own in zip(rows, found):
             row.update({name: own[key][part] for name, (key, part) in _ROUGE.items() if key in own})
             row["BLEU"] = own["bleu"]["sentence"] if "bleu" in own else math.nan
+    for row, summary in zip(rows, summaries):
+        row[LENGTH] = length(summary, "words", settings.text.language)
     return {
         name: [(-1 if name in NEGATED else 1) * row.get(name, math.nan) for row in rows]
         for name in metrics
-        if name in FROM_SOURCE + FROM_REFERENCES
+        if name in BUILT_IN
     }

@@ -10,13 +10,12 @@ import chardet
 from optsum.errors import InputError
 from optsum.io.sources import File, read_at_most, reading
 
-ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp932", "gb18030"]
 MAX_TEXT_BYTES = 64 << 20
 MAX_RECORD_CHARS = 256 << 20
 
 
 def detect_encoding(data: bytes) -> str:
-    found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+    found = chardet.detect(data, max_bytes=len(data) + 1)["encoding"]
     return "utf-8" if found in (None, "ascii") else str(found)
 
 

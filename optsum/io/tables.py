@@ -13,6 +13,7 @@ from optsum.io.sources import File, reading
 
 DELIMITERS = "\t,;|"
 _SAMPLE_LINES = 200
+_BROKEN_QUOTE = 'a quoted cell does not end at a separator; write a quote inside one as ""'
 
 
 def read_table(
@@ -46,8 +47,8 @@ def table_rows(lines: Iterator[str], delimiter: str | None) -> Iterator[tuple[in
         raise InputError(f"the delimiter must be one character or 'tab', not '{delimiter}'")
     for number, cells in _split(chain(head, lines), delimiter):
         try:
-            if cells is None:
-                raise InputError('a quoted cell does not end at a separator; write a quote inside one as ""')
+            if isinstance(cells, InputError):
+                raise cells
             cells = [unicodedata.normalize("NFC", check_text(cell.strip())) for cell in cells]
             if any(cells):
                 yield number, cells
@@ -58,7 +59,7 @@ def table_rows(lines: Iterator[str], delimiter: str | None) -> Iterator[tuple[in
 def _regularity(lines: list[str], delimiter: str) -> float:
     """The share of rows that have the commonest width; a single column loses to any real table."""
     rows = [cells for _, cells in _split(lines, delimiter) if cells != []]
-    widths = Counter(len(cells) for cells in rows if cells)
+    widths = Counter(len(cells) for cells in rows if isinstance(cells, list))
     if delimiter == "\t" and widths.total() - widths[1] > len(rows) / 2:
         return 2  # prose has commas but hardly ever tabs
     count, width = max(((count, width) for width, count in widths.items() if width > 1), default=(0, 1))
@@ -67,8 +68,8 @@ def _regularity(lines: list[str], delimiter: str) -> float:
     return 0.01 * (delimiter == ",")
 
 
-def _split(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, list[str] | None]]:
-    """Cells by first line; None for broken quoting, which costs one line and not the rest of the file."""
+def _split(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, list[str] | InputError]]:
+    """Cells by first line. Broken quoting costs one line and not the rest of the file."""
     source, again = iter(lines), deque[str]()
     taken: list[str] = []
 
@@ -87,9 +88,14 @@ def _split(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, list[str
                 number += len(taken)
                 taken.clear()
             return
-        except csv.Error:
-            # Many tab-separated files use no quoting, so a quote there is just a character.
-            yield number, taken[0].split("\t") if delimiter == "\t" else None
+        except csv.Error as error:
+            if "field limit" in str(error):
+                cause = f"a cell is over the limit of {MAX_TEXT_BYTES >> 20} MB"
+                yield number, InputError(f"{cause}, or its quote is not closed" if taken[1:] else cause)
+            elif delimiter == "\t":  # many such files use no quoting, so a quote is just a character
+                yield number, taken[0].split("\t")
+            else:
+                yield number, InputError(_BROKEN_QUOTE)
             number += 1
             again.extendleft(reversed(taken[1:]))
             taken.clear()

@@ -27,7 +27,7 @@ def score(
         source: {"document": polarity(source), "trained_on": classifier.trained_on(source)}
         for source in {case.source for case in cases}
     }
-    # The square is kept so that a mean over draws keeps their spread, and does not correlate better than they.
+    # With the square, a mean over draws keeps their spread, and correlates no better than they do.
     found = (polarity(case.summary) for case in cases)
     return [known[case.source] | {"summary": y, "summary_squared": y * y} for case, y in zip(cases, found)]
 

@@ -70,7 +70,7 @@ def test_table(tmp_path):
         (";4;", ";good;", "judged.csv:7: 'quality' must be a number"),
         (";4;", ";1,250;", "two readings"),
         (";;4", ";Another text.;4", "judged.csv:7: topic 'b' has other documents"),
-        ("b;y", "B;y", "judged.csv:7: topic 'B' has neither a source"),
+        ("b;y", "bb;y", "judged.csv:7: topic 'bb' has neither a source"),
         ("Summary", "Output_text", "--summary-field"),
         ("Quality", "Qualty", "did you mean 'qualty'"),
     ],
@@ -98,3 +98,13 @@ def test_realsumm(shared):
     ours, theirs = optsum.correlate(list(map(json.loads, lines)), metrics="ROUGE-1-R,rouge_1_recall")
     assert ours["human"] == "litepyramid_recall" and ours["topics"] == 15
     assert ours["pearson"] == pytest.approx(theirs["pearson"], abs=0.02)
+
+
+def test_two_spellings_of_an_id():
+    """They are one topic if their texts agree. Length is among the default scores."""
+    given = zip(("Storm", "Storm", "storm ", "storm"), ("a", "a b", "a b c", "a b c d"), (3, 4, 1, 2))
+    records = [{"id": name, "summary": text, "reference": "a", "quality": q} for name, text, q in given]
+    row = optsum.correlate(records)[-1]
+    assert (row["metric"], row["topics"], row["kendall"]) == ("Length", 1, pytest.approx(-1 / 3))
+    records[2:] = [own | {"id": "storm", "reference": "b"} for own in records[2:]]
+    assert optsum.correlate(records)[-1]["topics"] == 2

@@ -41,3 +41,15 @@ def test_refusals_name_the_file(save, tmp_path, monkeypatch):
     monkeypatch.setattr(decoding, "MAX_TEXT_BYTES", 1 << 20)
     with pytest.raises(InputError, match="over the limit of 1 MB"):
         read_text(save("a.txt.gz", gzip.compress(b"a" * (2 << 20))))
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Шторм закрыл порт. Жители города остались дома, а школы откроются в понедельник.", "cp1251"),
+        ("台風で港が閉鎖された。住民は家にとどまり、学校は月曜日に再開する。", "euc-jp"),
+    ],
+)
+def test_other_encodings(save, text, encoding):
+    """Detection is not limited to a short list."""
+    assert read_text(save("a.txt", text.encode(encoding))) == text

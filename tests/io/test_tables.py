@@ -86,3 +86,12 @@ def test_reads_what_the_csv_module_writes(rows, delimiter):
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter, lineterminator="\n").writerows([("id", "text"), *rows])
     assert [tuple(cells) for _, cells in table_rows(iter(io.StringIO(text.getvalue())), None)][1:] == rows
+
+
+def test_a_cell_over_the_limit(read, monkeypatch):
+    """The message blames its size, and the other rows are read."""
+    monkeypatch.setattr("optsum.io.tables.MAX_TEXT_BYTES", 1 << 20)
+    before = csv.field_size_limit(1)
+    error, good = read("a.csv", f"id,text\n1,{'a' * (2 << 20)}\n2,Fine.\n")
+    csv.field_size_limit(before)
+    assert error == "a.csv:2: a cell is over the limit of 1 MB" and good.documents == ("Fine.",)
