@@ -11,7 +11,7 @@ import pytest
 from click.testing import CliRunner
 
 import optsum
-from optsum.algorithms.search import compression
+from optsum.algorithms.search.compression import search as compression
 from optsum.baselines.corank import corank_scores
 from optsum.cli.summarize import command
 from optsum.io.instances import read_instances
