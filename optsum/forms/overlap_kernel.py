@@ -3,18 +3,15 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
-from numba.extending import register_jitable
 
-from optsum.jit.kernel import Floats, Ints, leaf
+from optsum.jit.compiled import compiled
+from optsum.jit.kernel import Floats, Ints, inlined, leaf
 
 UNMATCHED, EMPTY = 0, -1  # ends of an item: a token in no junction, and no token at all
 _LENGTH, _SCORE, _HITS = range(3)  # of a term's part of the state
-# A call would copy the whole kernel, which takes longer than the work.
-inlined = register_jitable(_nrt=False, error_model="numpy", no_cpython_wrapper=True, forceinline=True)
 
 
-@njit(cache=True)
+@compiled
 def match_ngrams(tokens: Ints, bounds: Ints, n: int, low: int, high: int) -> tuple[Ints, ...]:
     """Number the references' n-grams and find them in the items, for the orders `low` to `high`.
 

@@ -1,7 +1,5 @@
 """A clock that stands still while kernels compile or load, readable from compiled code."""
 
-import gc
-import logging
 import threading
 import time
 from collections.abc import Iterator
@@ -39,29 +37,8 @@ class _Stopper(event.Listener):
             _pauses.total += time.perf_counter() - _pauses.since
 
 
-class _Compiling(event.Listener):
-    """Says so once, and rests the garbage collector, which would take an eighth of the time."""
-
-    announced, depth, collecting = False, 0, True
-
-    def on_start(self, _: Any) -> None:
-        if not self.announced:
-            self.announced = True
-            logging.getLogger("optsum").info("Compiling solvers for this machine; later runs skip this.")
-        if not self.depth:
-            self.collecting = gc.isenabled()
-            gc.disable()
-        self.depth += 1
-
-    def on_end(self, _: Any) -> None:
-        self.depth -= 1
-        if not self.depth and self.collecting:
-            gc.enable()
-
-
 _stopper = _Stopper()
 event.register("numba:compiler_lock", _stopper)
-event.register("numba:compile", _Compiling())
 
 
 @contextmanager

@@ -1,59 +1,81 @@
-"""Runs an algorithm compiled for a kernel's class, cached on disk, or else as plain Python."""
+"""Functions that Python calls and Numba compiles: ordinary ones, and algorithms that run on any kernel."""
 
-import hashlib
-import sys
-from collections.abc import Callable
-from pathlib import Path
-from types import FunctionType
+import gc
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import Any
 
-import numba
 import numpy as np
+from numba import njit
+from numba.core import event
+from numba.extending import is_jitted
 
 from optsum.jit import clock
+from optsum.jit.cache import DiskCache
 
-_LOADED: dict[tuple, Callable[..., Any]] = {}
-
-
-def _classes(kernel: Any) -> tuple[type, ...]:
-    inner = (cls for part in getattr(kernel, "parts", ()) for cls in _classes(part))
-    return (type(kernel), *inner)
+_DATA = (np.ndarray, int, float, np.generic, str, type(None))
 
 
-def _sources(name: str, found: set[str]) -> set[str]:
-    """The module and all modules whose compiled helpers or tuples it imports."""
-    if name not in found:
-        found.add(name)
-        for member in list(vars(sys.modules[name]).values()):
-            if isinstance(member, FunctionType | type) and {"jitable", "_fields"} & set(vars(member)):
-                _sources(member.__module__, found)
-    return found
-
-
-def _dispatcher(function: FunctionType, classes: tuple[type, ...]) -> Callable[..., Any]:
-    if not all(issubclass(cls, tuple) for cls in classes):
-        return np.errstate(all="ignore")(function)
-    # Numba watches only the function's own file, and a cache index that names a class which has
-    # gone breaks for all. So each class and each state of the sources has a cache of its own.
-    modules: set[str] = set()
-    for name in (function.__module__, clock.__name__, *(cls.__module__ for cls in classes)):
-        _sources(name, modules)
-    digest = hashlib.sha256(repr(classes).encode())
-    for name in sorted(modules):
-        path = getattr(sys.modules[name], "__file__", None)
-        digest.update(Path(path).read_bytes() if path else b"")
-    clone = FunctionType(function.__code__, function.__globals__, function.__name__)
-    clone.__qualname__ = f"{function.__qualname__}_{digest.hexdigest()[:16]}"
-    on_disk = all(hasattr(sys.modules[cls.__module__], "__file__") for cls in classes)
-    return numba.njit(cache=on_disk, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(clone)
+def compiled(function: Callable[..., Any], **options: Any) -> Any:
+    """Compile a function at its first call, and keep the machine code on disk. The options are Numba's."""
+    dispatcher = njit(**options)(function)
+    if is_jitted(dispatcher):  # not under NUMBA_DISABLE_JIT
+        dispatcher._cache = DiskCache(dispatcher)
+    return dispatcher
 
 
 def run_kernel(function: Any, kernel: Any, *arguments: Any) -> Any:
-    """function(kernel, *arguments). A kernel that holds other kernels lists them in `parts`."""
-    classes = _classes(kernel) if hasattr(kernel, "parts") else (type(kernel),)
-    if (function, classes) not in _LOADED:
-        with clock.paused():
-            _LOADED[function, classes] = dispatcher = _dispatcher(function, classes)
-            if hasattr(dispatcher, "compile"):
-                dispatcher.compile(tuple(map(numba.typeof, (kernel, *arguments))))
-    return _LOADED[function, classes](kernel, *arguments)
+    """function(kernel, *arguments): compiled if all are data or tuples, else as plain Python.
+
+    A tuple that may hold a kernel, and so a plain Python object, lists what it holds in `parts`.
+    """
+    return _runner(function, tuple(_classes((kernel, *arguments))))(kernel, *arguments)
+
+
+def _classes(arguments: Iterable[Any]) -> Iterator[type]:
+    for argument in arguments:
+        if not isinstance(argument, _DATA):
+            yield type(argument)
+            if hasattr(argument, "parts"):
+                yield from _classes(argument.parts)
+
+
+@cache
+def _runner(function: Callable[..., Any], classes: tuple[type, ...]) -> Callable[..., Any]:
+    """One for each set of classes, since a dispatcher takes two tuple classes of the same name for one."""
+    if not all(issubclass(cls, tuple) for cls in classes):
+        return np.errstate(all="ignore")(function)
+    with clock.paused():
+        return compiled(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+
+
+class _Compiling(event.Listener):
+    """For optsum's code only: says so once, and rests the garbage collector (an eighth of the time)."""
+
+    announced, depth, collecting = False, 0, True
+
+    def on_start(self, started: event.Event) -> None:
+        if not _is_ours(started):
+            return
+        if not self.announced:
+            self.announced = True
+            logging.getLogger("optsum").info("Compiling solvers for this machine; later runs skip this.")
+        if not self.depth:
+            self.collecting = gc.isenabled()
+            gc.disable()
+        self.depth += 1
+
+    def on_end(self, ended: event.Event) -> None:
+        if not _is_ours(ended):
+            return
+        self.depth -= 1
+        if not self.depth and self.collecting:
+            gc.enable()
+
+
+def _is_ours(compilation: event.Event) -> bool:
+    return isinstance(getattr(compilation.data["dispatcher"], "_cache", None), DiskCache)
+
+
+event.register("numba:compile", _Compiling())

@@ -5,12 +5,13 @@ each kernel class; any other object with those methods runs through the same sou
 """
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from numba import njit, types
-from numba.core.typing.templates import infer_global
-from numba.extending import overload_method
+from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
+from numba.extending import is_jitted, lower_builtin
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
@@ -20,6 +21,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without the runtime a function cannot allocate, and pays no reference counts on its arguments.
 _LEAF = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+# Reassociation lets sums over a row use vector instructions.
+_METHOD = _LEAF | {"fastmath": {"reassoc", "nsz", "contract"}}
 
 
 class Kernel(Protocol):
@@ -41,8 +44,10 @@ def _shared(function: Function, options: dict[str, Any]) -> Function:
 
     `register_jitable` would compile it again for each kind of caller.
     """
-    function.jitable = twin = njit(fastmath=False, **options)(function)  # type: ignore[attr-defined]
-    infer_global(function, types.Dispatcher(twin))
+    twin = njit(**{"fastmath": False, **options})(function)
+    if is_jitted(twin):  # not under NUMBA_DISABLE_JIT
+        function.twin = twin  # type: ignore[attr-defined]
+        infer_global(function, types.Dispatcher(twin))
     return function
 
 
@@ -56,15 +61,51 @@ def jitable(function: Function) -> Function:
     return _shared(function, _LEAF | {"_nrt": True})
 
 
+def inlined(function: Function) -> Function:
+    """A leaf that is built into its callers, and rounds as methods do. A call would copy a whole kernel."""
+    return _shared(function, _METHOD | {"forceinline": True})
+
+
+@cache
+def _method_type(method: Callable[..., Any]) -> types.Dispatcher:
+    twin = getattr(method, "twin", None) or njit(**_METHOD)(method)
+    method_type = types.Dispatcher(twin)
+    method_type.twin = twin  # the type's own reference is weak
+    return method_type
+
+
+@cache
 def expose(name: str, fallback: str | None = None) -> None:
-    """Make the method `name` of any kernel class callable from compiled code."""
+    """Make the method `name` of any NamedTuple callable from compiled code, whatever its arguments.
 
-    def choose(self: Any, state: Any, item: Any) -> Any:
-        return getattr(self.instance_class, name, None) or getattr(self.instance_class, fallback or name)
+    A method allocates nothing and may reorder its sums, unless it is marked `leaf` or `jitable`.
+    """
 
-    # Reassociation lets sums over a row use vector instructions.
-    options = {**_LEAF, "fastmath": {"reassoc", "nsz", "contract"}}
-    overload_method(types.BaseNamedTuple, name, jit_options=options, strict=False)(choose)
+    def method_of(owner: Any) -> Any:
+        cls = owner.instance_class
+        method = getattr(cls, name, None) or getattr(cls, fallback or name, None)
+        return method if callable(method) else None  # a field of that name stays a field
+
+    class Call(AbstractTemplate):
+        key = (types.BaseNamedTuple, name)
+
+        def generic(self, arguments: Any, keywords: Any) -> Any:
+            callee = _method_type(method_of(self.this))
+            return callee.get_call_type(self.context, (self.this, *arguments), keywords).as_method()
+
+    @infer_getattr
+    class Lookup(AttributeTemplate):
+        key = types.BaseNamedTuple
+
+        def generic_resolve(self, owner: Any, attribute: str) -> Any:
+            return types.BoundFunction(Call, owner) if attribute == name and method_of(owner) else None
+
+    @lower_builtin(Call.key, types.BaseNamedTuple, types.VarArg(types.Any))
+    def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        callee = _method_type(method_of(signature.args[0]))
+        code = context.get_function(callee, callee.get_call_type(context.typing_context, signature.args, {}))
+        context.add_linking_libs(getattr(code, "libs", ()))
+        return code(builder, arguments)
 
 
 expose("gain")

@@ -8,8 +8,8 @@ from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from optsum.jit.compiled import compiled
 from optsum.text.settings import TextSettings
 from optsum.text.tokens import ASCII_FOLD, CACHED_WORDS, tokenizer, words
 
@@ -84,7 +84,7 @@ class Lexicon:
 lexicon = lru_cache(maxsize=4)(Lexicon)
 
 
-@njit(cache=True)
+@compiled
 def _to_tokens(found: np.ndarray, entries: np.ndarray, numbers: np.ndarray) -> None:
     """Replace words by their stems, numbered from 1 in this batch. `numbers` is all 0 before and after."""
     stems, count = np.empty(len(found), np.uint32), 0
@@ -99,7 +99,7 @@ def _to_tokens(found: np.ndarray, entries: np.ndarray, numbers: np.ndarray) -> N
         numbers[stems[i]] = 0
 
 
-@njit(cache=True)
+@compiled
 def _number_words(
     data: np.ndarray,
     sizes: np.ndarray,

@@ -1,7 +1,8 @@
 """The compiled part of ROUGE: what a summary and a reference have in common, by each measure."""
 
 import numpy as np
-from numba import njit
+
+from optsum.jit.compiled import compiled
 
 # Measures are numbered as in settings.MEASURES; those below S4 are ROUGE-1 to 4.
 S4, SU4, L, W = 4, 5, 6, 7
@@ -9,7 +10,7 @@ WEIGHT = 1.2
 SKIP_REACH = 5  # at most four tokens lie between the two of a skip bigram
 
 
-@njit(cache=True)
+@compiled
 def overlaps(
     tokens: np.ndarray,
     sentence_starts: np.ndarray,
@@ -65,7 +66,7 @@ def overlaps(
     return result
 
 
-@njit(cache=True)
+@compiled
 def combine(counts: np.ndarray, record_starts: np.ndarray, measures: np.ndarray, best: bool) -> np.ndarray:
     """Recall, precision and F of each record and measure, from the result of `overlaps`."""
     scores = np.zeros((len(record_starts) - 1, len(measures), 3))
@@ -88,7 +89,7 @@ def combine(counts: np.ndarray, record_starts: np.ndarray, measures: np.ndarray,
     return scores
 
 
-@njit(cache=True)
+@compiled
 def _grams(tokens: np.ndarray, measure: int, base: int) -> np.ndarray:
     """Each n-gram or skip bigram as one number, with its tokens as the digits."""
     if measure < S4:
@@ -108,7 +109,7 @@ def _grams(tokens: np.ndarray, measure: int, base: int) -> np.ndarray:
     return grams[:count]
 
 
-@njit(cache=True)
+@compiled
 def _clipped(offered: np.ndarray, wanted: np.ndarray) -> float:
     """The size of the intersection of two multisets. No offered gram is 0, which marks a free slot."""
     bits = 4
@@ -129,7 +130,7 @@ def _clipped(offered: np.ndarray, wanted: np.ndarray) -> float:
     return hits * 1.0
 
 
-@njit(cache=True)
+@compiled
 def _shared_copies(summary: np.ndarray, reference: np.ndarray, base: int) -> np.ndarray:
     """How often each token can count: the lesser of its counts in the two texts."""
     offered, copies = np.zeros(base, np.int32), np.zeros(base, np.int32)
@@ -140,7 +141,7 @@ def _shared_copies(summary: np.ndarray, reference: np.ndarray, base: int) -> np.
     return copies
 
 
-@njit(cache=True)
+@compiled
 def _union_lcs(
     tokens: np.ndarray, own: np.ndarray, other: np.ndarray, copies: np.ndarray, weighted: bool
 ) -> tuple[float, float]:
@@ -165,7 +166,7 @@ def _union_lcs(
     return hits, size
 
 
-@njit(cache=True)
+@compiled
 def _mark(tokens: np.ndarray, own: np.ndarray, wanted: np.ndarray, marks: np.ndarray, base: int) -> None:
     """Mark in `wanted` one longest common subsequence with each summary sentence.
 
@@ -195,7 +196,7 @@ def _mark(tokens: np.ndarray, own: np.ndarray, wanted: np.ndarray, marks: np.nda
             i, j = i - (match | spare), j - (match | (1 - spare))
 
 
-@njit(cache=True)
+@compiled
 def _mark_weighted(tokens: np.ndarray, own: np.ndarray, wanted: np.ndarray, marks: np.ndarray) -> None:
     """The same for ROUGE-W, in whose table a run of k matches is worth k ** WEIGHT."""
     for sentence in range(len(own) - 1):

@@ -11,7 +11,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from optsum.jit.compiled import compiled
 
 ZERO = -(2**60)  # the exponent of a zero; three of them still add up within 64 bits
 # Scaling the root's arcs by 2**-RARE leaves only the trees with the fewest of them, at no cost in precision.
@@ -36,24 +37,24 @@ def from_log(scores: np.ndarray) -> Weights:
     return Weights(np.exp2(bits - whole) * np.ascontiguousarray(allowed), exponent)
 
 
-@njit(cache=True)
+@compiled
 def _power(exponent: int) -> float:
     """2**exponent, as 0 where that underflows."""
     return np.int64(max(exponent + 1023, 0) << 52).view(np.float64)
 
 
-@njit(cache=True)
+@compiled
 def _normal(mantissa: float, exponent: int) -> tuple[float, int]:
     fraction, shift = math.frexp(mantissa)
     return fraction, exponent + shift if fraction else ZERO
 
 
-@njit(cache=True)
+@compiled
 def _quotient(mantissa: float, exponent: int, by: float, by_exponent: int) -> tuple[float, int]:
     return _normal(mantissa / by if by else 0.0, exponent - by_exponent)
 
 
-@njit(cache=True)
+@compiled
 def _divide_by_sum(mantissa: np.ndarray, exponent: np.ndarray) -> tuple[float, int]:
     top, total = exponent.max(), 0.0
     for i in range(len(mantissa)):
@@ -63,7 +64,7 @@ def _divide_by_sum(mantissa: np.ndarray, exponent: np.ndarray) -> tuple[float, i
     return total, top
 
 
-@njit(cache=True)
+@compiled
 def eliminate(mantissa: np.ndarray, exponent: np.ndarray, keep: int) -> tuple[np.ndarray, np.ndarray]:
     """Remove the nodes from `keep` on, last first and in place, and return their pivots.
 
@@ -90,7 +91,7 @@ def eliminate(mantissa: np.ndarray, exponent: np.ndarray, keep: int) -> tuple[np
     return pivot, pivot_exponent
 
 
-@njit(cache=True)
+@compiled
 def differentiate(
     mantissa: np.ndarray, exponent: np.ndarray, pivot: np.ndarray, pivot_exponent: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

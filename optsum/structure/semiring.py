@@ -8,13 +8,14 @@ backward or outside pass. It needs no second chart of log scores and cannot over
 import math
 
 import numpy as np
-from numba import njit
+
+from optsum.jit.compiled import compiled
 
 LOG2 = math.log(2)
 TAYLOR = tuple(1 / math.factorial(power) for power in range(13))
 
 
-@njit(cache=True)
+@compiled
 def _exp(x: float) -> float:
     """exp(x) for x <= 0, as 0 below -300. Unlike the library's, it compiles to vector instructions."""
     clipped = max(x, -300.0)
@@ -30,7 +31,7 @@ def _exp(x: float) -> float:
     return (low + (middle + high * r4) * r4) * scale if x > -300.0 else 0.0
 
 
-@njit(cache=True)
+@compiled
 def _add(terms: np.ndarray, maximize: bool) -> tuple[np.ndarray, np.ndarray]:
     """Each column's semiring sum. Under log-sum-exp, `terms / mass` is afterwards each term's share."""
     rows, columns = terms.shape
@@ -49,7 +50,7 @@ def _add(terms: np.ndarray, maximize: bool) -> tuple[np.ndarray, np.ndarray]:
     return total, mass
 
 
-@njit(cache=True)
+@compiled
 def _steps(before: np.ndarray, transitions: np.ndarray) -> np.ndarray:
     """The score of reaching each state (column) from each state (row)."""
     terms = np.empty(transitions.shape)
@@ -59,7 +60,7 @@ def _steps(before: np.ndarray, transitions: np.ndarray) -> np.ndarray:
     return terms
 
 
-@njit(cache=True)
+@compiled
 def forward(scores: np.ndarray, transitions: np.ndarray, maximize: bool) -> np.ndarray:
     """chart[t, state] sums the paths that end there. `transitions` stacks one matrix, or one a step."""
     chart = scores.copy()
@@ -70,7 +71,7 @@ def forward(scores: np.ndarray, transitions: np.ndarray, maximize: bool) -> np.n
     return chart
 
 
-@njit(cache=True)
+@compiled
 def backward(chart: np.ndarray, transitions: np.ndarray, states: np.ndarray, moves: np.ndarray) -> None:
     """From the last row of `states`, fill in the marginals of all states and transitions."""
     for t in range(len(chart) - 2, -1, -1):
@@ -87,7 +88,7 @@ def backward(chart: np.ndarray, transitions: np.ndarray, states: np.ndarray, mov
                 states[t, i] += terms[i, j] * flow[j]
 
 
-@njit(cache=True)
+@compiled
 def trace(chart: np.ndarray, transitions: np.ndarray, paths: np.ndarray, maximize: bool, seed: int) -> None:
     """Read paths backwards off the chart. Gumbel noise turns the choice of the best term into a draw."""
     np.random.seed(seed)  # Numba's own generator, not NumPy's
@@ -102,7 +103,7 @@ def trace(chart: np.ndarray, transitions: np.ndarray, paths: np.ndarray, maximiz
                     top, path[t] = term, state
 
 
-@njit(cache=True)
+@compiled
 def _splits(chart: np.ndarray, length: int) -> np.ndarray:
     """The score of each split (row) of each span (column) that ends `length` words after its first."""
     terms = np.empty((length, len(chart) - length))
@@ -113,7 +114,7 @@ def _splits(chart: np.ndarray, length: int) -> np.ndarray:
     return terms
 
 
-@njit(cache=True)
+@compiled
 def inside(chart: np.ndarray, maximize: bool) -> None:
     """Turn chart[last - first, first] from a span's score into the sum of the trees over that span."""
     for length in range(1, len(chart)):
@@ -122,7 +123,7 @@ def inside(chart: np.ndarray, maximize: bool) -> None:
             chart[length, first] += total[first]
 
 
-@njit(cache=True)
+@compiled
 def outside(chart: np.ndarray) -> np.ndarray:
     """The marginals of spans, laid out like the chart."""
     spans = np.zeros(chart.shape)

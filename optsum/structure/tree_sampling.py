@@ -1,8 +1,8 @@
 """Exact samples of dependency trees: random walks where they finish, and conditioning where they do not."""
 
 import numpy as np
-from numba import njit
 
+from optsum.jit.compiled import compiled
 from optsum.structure.elimination import ZERO, Weights, eliminate, from_log
 from optsum.structure.model import choose
 
@@ -20,7 +20,7 @@ def sample_trees(scores: np.ndarray, count: int, rng: np.random.Generator) -> np
     return trees
 
 
-@njit(cache=True)
+@compiled
 def _walk(cumulative: np.ndarray, trees: np.ndarray, patience: int, seed: int) -> np.ndarray:
     """Fill each tree by Wilson's loop-erased walks, and say which took no more than `patience` steps."""
     np.random.seed(seed)  # Numba's own generator, not NumPy's

@@ -1,0 +1,95 @@
+"""Machine code on disk, one file for each function and argument types, named by a hash of all that made it.
+
+Numba's own cache watches a single source file, is tied to that file's path, and raises when its
+folder is read-only or a file is damaged. Here any trouble only means compiling again.
+"""
+
+import hashlib
+import itertools
+import pickle
+import secrets
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import llvmlite
+import numba
+import numpy as np
+from numba.core import bytecode, caching, compiler, config, serialize, sigutils
+from numba.misc.appdirs import user_cache_dir
+
+from optsum.jit.fingerprint import fingerprint
+
+_HERE = Path(__file__).parent
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
+
+
+def folders() -> list[Path]:
+    """Code is read from any of these, and written to the first that takes it."""
+    if config.CACHE_DIR:
+        return [Path(config.CACHE_DIR, "optsum")]
+    user = Path(user_cache_dir("optsum", appauthor=False))
+    return [_HERE / "__pycache__", user] if user.is_absolute() else [_HERE / "__pycache__"]
+
+
+class DiskCache(caching.NullCache):
+    """Stands in for the cache of one Numba dispatcher."""
+
+    def __init__(self, dispatcher: Any) -> None:
+        self.dispatcher = dispatcher
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        arguments, name = self._entry(signature)
+        for folder in folders():
+            if payload := _read(folder / name):
+                # Unpickling runs imports, which can fail in any way.
+                with suppress(Exception):
+                    code = compiler.CompileResult._rebuild(context, *pickle.loads(payload))
+                    if code.signature.args == arguments:  # not so for a class that cannot be imported
+                        return code
+        # Symbols are told apart by a counter. Were it to start at 1 in every process, helpers
+        # compiled for different kernels could share a symbol, and be mixed up when both are loaded.
+        bytecode.FunctionIdentity._unique_ids = itertools.count(secrets.randbits(60))
+        return None
+
+    def save_overload(self, signature: Any, code: Any) -> None:
+        if code.library.has_dynamic_globals:  # addresses in this process
+            return
+        _, name = self._entry(signature)
+        payload = serialize.dumps(code._reduce())
+        for folder in folders():
+            with suppress(OSError):
+                _write(folder / name, payload)
+                return
+
+    def _entry(self, signature: Any) -> tuple[tuple[Any, ...], str]:
+        """The argument types, and the name of their file."""
+        arguments = tuple(sigutils.normalize_signature(signature)[0])
+        versions = (sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, np.__version__)
+        processor = self.dispatcher.targetctx.codegen().magic_tuple()
+        switches = (config.BOUNDSCHECK, int(config.OPT), config.DEBUGINFO_DEFAULT)
+        glue = tuple(path.read_bytes() for path in sorted(_HERE.glob("*.py")))
+        key = fingerprint(self.dispatcher, arguments, versions, processor, switches, glue)
+        return arguments, f"{self.dispatcher.__name__.strip('_<>')}-{key[:32]}.bin"
+
+
+def _read(path: Path) -> bytes | None:
+    try:
+        content = path.read_bytes()
+    except OSError:
+        return None
+    checksum, payload = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
+    return payload if hashlib.sha256(payload).digest() == checksum else None
+
+
+def _write(path: Path, payload: bytes) -> None:
+    """Readers see the whole file or none. `tempfile` would make one that other users cannot read."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_suffix(f".{secrets.token_hex(8)}")
+    try:
+        draft.write_bytes(hashlib.sha256(payload).digest() + payload)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
