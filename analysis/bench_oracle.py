@@ -16,7 +16,7 @@ import Stemmer
 
 from analysis.common import data, publish, table
 from analysis.mip_baseline import time_exact
-from optsum.experiments.oracle import OBJECTIVE, oracle_rows
+from optsum.commands.oracle import OBJECTIVE, oracle_rows
 from optsum.io.instances import read_instances
 from optsum.io.rows import Output
 from optsum.task import Task

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from analysis.common import data, publish, table
-from optsum.experiments.oracle import OBJECTIVE, oracle
+from optsum.commands.oracle import OBJECTIVE, oracle
 from optsum.io.instances import read_instances
 
 MOST_DOCUMENTS = 700

@@ -6,10 +6,10 @@ import numpy as np
 
 from analysis.common import data, publish, table
 from analysis.parallel_documents import CORPORA, corpus, documents, settings
+from optsum.commands.summarize import summarize_task
 from optsum.io.instances import read_instances
 from optsum.metrics.rouge import RougeSettings, rouge_batch
 from optsum.solver import find_solver
-from optsum.summary import summarize_task
 from optsum.task import Task
 
 COMPRESS = "phrases:compress=true"

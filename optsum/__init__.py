@@ -7,20 +7,20 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from optsum.algorithms.result import Result as Result
+    from optsum.commands.check.function import check as check
+    from optsum.commands.check.instances import check_instances as check_instances
+    from optsum.commands.compare.run import compare as compare
+    from optsum.commands.generate.families import generate as generate
+    from optsum.commands.oracle import oracle as oracle
+    from optsum.commands.summarize import summarize as summarize
     from optsum.errors import InputError as InputError
-    from optsum.experiments.check import check as check
-    from optsum.experiments.check_instances import check_instances as check_instances
-    from optsum.experiments.compare import compare as compare
     from optsum.experiments.correlate import correlate as correlate
     from optsum.experiments.evaluate import evaluate as evaluate
-    from optsum.experiments.generate import generate as generate
-    from optsum.experiments.oracle import oracle as oracle
     from optsum.instance import Instance as Instance
     from optsum.io.parallel import translated as translated
     from optsum.report.page import write_report as write_report
     from optsum.solving import best_sets as best_sets
     from optsum.solving import solve as solve
-    from optsum.summary import summarize as summarize
 
 # Imported on first use, so that `optsum --help` loads no numerical library.
 _HOMES = {
@@ -28,15 +28,15 @@ _HOMES = {
     "Instance": "instance",
     "Result": "algorithms.result",
     "best_sets": "solving",
-    "check": "experiments.check",
-    "check_instances": "experiments.check_instances",
-    "compare": "experiments.compare",
+    "check": "commands.check.function",
+    "check_instances": "commands.check.instances",
+    "compare": "commands.compare.run",
     "correlate": "experiments.correlate",
     "evaluate": "experiments.evaluate",
-    "generate": "experiments.generate",
-    "oracle": "experiments.oracle",
+    "generate": "commands.generate.families",
+    "oracle": "commands.oracle",
     "solve": "solving",
-    "summarize": "summary",
+    "summarize": "commands.summarize",
     "translated": "io.parallel",
     "write_report": "report.page",
 }

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from optsum.experiments.check import check
-from optsum.experiments.findings import Check
+from optsum.commands.check.findings import Check
+from optsum.commands.check.function import check
 
 
 def assert_submodular(

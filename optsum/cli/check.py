@@ -36,7 +36,7 @@ def command(
 
     Prints a minimal counterexample to each property that fails, and then exits with status 1.
     """
-    from optsum.experiments.check_instances import check_rows
+    from optsum.commands.check.instances import check_rows
 
     output = options.row_output(output_format, out, resume, overwrite)
     if not output:

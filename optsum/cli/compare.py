@@ -8,11 +8,11 @@ import click
 from optsum.cli import options
 from optsum.cli.main import SOLVER_FAILED, VIOLATED
 from optsum.cli.printing import Errors, check_output, duration, say, write_output
-from optsum.io.columns import table
+from optsum.io.table_formats import table
 from optsum.report.targets import check_target
 
 if TYPE_CHECKING:
-    from optsum.experiments.tally import Line, Tally
+    from optsum.commands.compare.tally import Line, Tally
 
 _DETAILED_ROWS = 400
 
@@ -99,8 +99,8 @@ def command(
     PATH is a file or folder of instances. The table lists every solve of a small run, and always
     ends in an overview; --format jsonl or csv gives one row for each solve.
     """
-    from optsum.experiments.compare import compare_rows
-    from optsum.experiments.tally import Tally
+    from optsum.commands.compare.run import compare_rows
+    from optsum.commands.compare.tally import Tally
 
     output = options.row_output(output_format, out, resume, overwrite)
     if not output:

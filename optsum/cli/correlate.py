@@ -8,7 +8,7 @@ import click
 from optsum.cli import options
 from optsum.cli.importance import model_options, write_rows
 from optsum.cli.printing import Errors, check_output
-from optsum.io.columns import table
+from optsum.io.table_formats import table
 
 
 def _cell(row: dict[str, Any], method: str) -> str:

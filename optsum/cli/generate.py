@@ -43,7 +43,7 @@ def command(family: str, out: str | None, overwrite: bool, seed: int | None, **r
     Search
       adversarial         steps=5000; pushes the ratio of --solver down
     """
-    from optsum.experiments.generate import file_text, generate_records
+    from optsum.commands.generate.families import file_text, generate_records
     from optsum.io.row_formats import to_json
 
     violated = False

@@ -7,7 +7,7 @@ import click
 
 from optsum.cli import options
 from optsum.cli.printing import Errors, check_output, say, write_output
-from optsum.io.columns import table
+from optsum.io.table_formats import table
 
 model_options = options.together(
     click.option("--alpha", type=float, default=1.0, help="The weight of relevance. Default: 1."),

@@ -47,7 +47,7 @@ def command(
     PATH is a file or folder of instances. Each gives one row, in input order, with 0/1 labels and the
     official ROUGE of the chosen sentences.
     """
-    from optsum.experiments.oracle import oracle_rows
+    from optsum.commands.oracle import oracle_rows
     from optsum.io.rows import Output
 
     output = Output(out, output_format, resume, overwrite)

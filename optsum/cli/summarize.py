@@ -60,13 +60,13 @@ def command(
     PATH is a text file, a cluster folder, or - for stdin. If it holds several instances, each
     gets a summary under its name.
     """
+    from optsum.commands.summarize import summarize_task
     from optsum.errors import InputError
     from optsum.experiments.results import located, sources
     from optsum.io.rows import Output, RowWriter
     from optsum.registry import objective_terms
     from optsum.settings import Settings
     from optsum.solver import find_solver
-    from optsum.summary import summarize_task
     from optsum.task import Task
 
     settings, chosen, errors = Settings.of(**rest), find_solver(solver or "exact"), Errors()

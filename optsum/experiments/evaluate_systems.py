@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 
 from optsum.algorithms.result import Result, run_solver
+from optsum.commands.solve_rows import Row, result_row
+from optsum.commands.summarize import DEFAULT_OBJECTIVE
 from optsum.errors import InputError, NotApplicable, SolverError, unknown_name
 from optsum.forms.functions import Additive
 from optsum.instance import Instance
 from optsum.io.parallel import translation_of
 from optsum.registry import objective_names, objective_signature, solver_names
-from optsum.rows import Row, result_row
 from optsum.settings import Settings
 from optsum.solver import Solver, find_solver
 from optsum.spec import show
-from optsum.summary import DEFAULT_OBJECTIVE
 from optsum.task import Task
 
 FLOORS, CEILINGS = ("random", "lead"), ("apxopt", "oracle")

@@ -82,7 +82,7 @@ class _Table:
         return [*notes, f"Signature: {scores.scoring.signature}"]
 
     def text(self) -> str:
-        from optsum.io.columns import table
+        from optsum.io.table_formats import table
 
         rows, tests = [], []
         for line in self.lines:

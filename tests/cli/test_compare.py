@@ -11,9 +11,9 @@ from ortools.linear_solver.python import model_builder
 
 import optsum
 from optsum.cli.main import COMMANDS, main
+from optsum.commands.solve_rows import FIELDS, relate
 from optsum.io.rows import read_rows
 from optsum.registry import objective_names, solver_names
-from optsum.rows import FIELDS, relate
 
 KNAPSACK = {
     "objective": "coverage",

@@ -16,12 +16,12 @@ from scipy import stats
 
 import optsum
 from optsum.cli.main import main
+from optsum.commands.solve_rows import FORMAT_VERSION
 from optsum.experiments import solver_kinds
 from optsum.io.rows import Output, RowWriter, read_rows
 from optsum.registry import EXACT_SOLVERS
 from optsum.report import cases, finding, proofs, ratios, rouge_gains
 from optsum.report.results import NEWEST_FORMAT, load
-from optsum.rows import FORMAT_VERSION
 
 # Written by version 0.1.0 from model-written text. Never regenerate it: every release must open it.
 SAVED = Path(__file__).parent / "results-v1.jsonl"

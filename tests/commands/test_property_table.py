@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import optsum
-from optsum.experiments.findings import PROPERTIES
+from optsum.commands.check.findings import PROPERTIES
 from optsum.objectives import SaturatedCoverage
 from optsum.registry import objective_names
 

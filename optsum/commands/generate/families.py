@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from optsum.commands.generate import random_families, worst_cases
+from optsum.commands.generate.worst_cases import Record
 from optsum.errors import InputError, unknown_name
-from optsum.experiments import random_families, worst_cases
-from optsum.experiments.worst_cases import Record
 from optsum.instance import Instance
 from optsum.io.fields import to_instance
 from optsum.io.instances import read_instances
@@ -23,7 +23,7 @@ from optsum.spec import keywords, parse, show
 def adversarial(random: Generator, search: dict[str, Any], *, size: int = 6, steps: int = 5000) -> Record:
     """Mutates a small coverage instance to push the ratio of --solver down."""
     from optsum.algorithms.limits import check_limits
-    from optsum.experiments.adversary import attack
+    from optsum.commands.generate.adversary import attack
     from optsum.solver import find_solver
 
     time_limit, start = search.get("time_limit"), search.get("start")

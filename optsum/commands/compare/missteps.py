@@ -3,9 +3,9 @@
 from typing import Any
 
 from optsum.algorithms.result import run_solver
+from optsum.commands.solve_rows import Row, result_row
 from optsum.errors import InputError, SolverError
 from optsum.experiments.solver_kinds import GREEDY_SOLVERS, solver_name
-from optsum.rows import Row, result_row
 from optsum.solver import find_solver
 from optsum.task import Task
 

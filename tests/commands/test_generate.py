@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 import optsum
 from optsum.cli.main import main
-from optsum.experiments.generate import file_text, generate_records
+from optsum.commands.generate.families import file_text, generate_records
 from optsum.text.document import Document
 
 COMMITTED = Path(__file__).parents[2] / "instances" / "worst-cases"

@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 from numpy.random import Generator
 
+from optsum.commands.generate import worst_cases
+from optsum.commands.generate.worst_cases import Record, check_size
 from optsum.errors import InputError
-from optsum.experiments import worst_cases
-from optsum.experiments.worst_cases import Record, check_size
 
 Costs = Literal["random", "equal"]
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprtvz" for vowel in "aiou"]

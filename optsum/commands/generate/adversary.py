@@ -8,8 +8,8 @@ from numpy.random import Generator
 
 from optsum.algorithms.problem import FIT_TOLERANCE, Problem
 from optsum.algorithms.result import run_solver
+from optsum.commands.generate.worst_cases import Record, coverage
 from optsum.errors import InputError
-from optsum.experiments.worst_cases import Record, coverage
 from optsum.forms.functions import Coverage
 from optsum.instance import Instance
 from optsum.solver import Solver

@@ -4,8 +4,8 @@ import math
 import random
 from collections.abc import Callable, Sequence
 
-from optsum.experiments.check_exhaustive import GLOBAL_SHARE
-from optsum.experiments.findings import Check, Counterexample, SetFunction, normalization
+from optsum.commands.check.exhaustive import GLOBAL_SHARE
+from optsum.commands.check.findings import Check, Counterexample, SetFunction, normalization
 
 _ITEMS_A_ROUND = 4  # tried on each pair of nested sets
 _CURVATURE_ITEMS = 600  # each takes an evaluation on nearly all items

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from optsum.algorithms.result import Result
+from optsum.commands.solve_rows import Row, relate, result_row
 from optsum.instance import Instance
-from optsum.rows import Row, relate, result_row
 from optsum.settings import Settings
 from optsum.solver import find_solver
 from optsum.task import Task

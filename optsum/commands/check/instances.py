@@ -5,15 +5,15 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
+from optsum.commands.check.findings import PROPERTIES
+from optsum.commands.check.function import SAMPLES, TOLERANCE, check
+from optsum.commands.compare.run import listed, objective_jobs
+from optsum.commands.solve_rows import FORMAT_VERSION, Row
 from optsum.errors import InputError, NotApplicable, SolverError
-from optsum.experiments.check import SAMPLES, TOLERANCE, check
-from optsum.experiments.compare import listed, objective_jobs
-from optsum.experiments.findings import PROPERTIES
 from optsum.experiments.results import Rows, collect, located, sources
 from optsum.experiments.runs import run_jobs
 from optsum.io.rows import Output
 from optsum.registry import objective_signature
-from optsum.rows import FORMAT_VERSION, Row
 from optsum.settings import Settings
 from optsum.task import Task
 

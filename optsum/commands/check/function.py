@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable
 
+from optsum.commands.check.exhaustive import check_exhaustively
+from optsum.commands.check.findings import PROPERTIES, Check
+from optsum.commands.check.sampled import check_by_sampling
 from optsum.errors import InputError
-from optsum.experiments.check_exhaustive import check_exhaustively
-from optsum.experiments.check_sampled import check_by_sampling
-from optsum.experiments.findings import PROPERTIES, Check
 from optsum.forms.base import Form
 
 EXHAUSTIVE_ITEMS, MAX_EXHAUSTIVE_ITEMS, SAMPLES, TOLERANCE = 12, 16, 1000, 1e-9

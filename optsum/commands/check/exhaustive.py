@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from optsum.experiments.findings import Check, Counterexample, SetFunction, normalization
+from optsum.commands.check.findings import Check, Counterexample, SetFunction, normalization
 
 # Cancellation leaves noise in a small value that is in proportion to the large ones.
 GLOBAL_SHARE = 1e-4

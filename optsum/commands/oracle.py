@@ -7,6 +7,7 @@ from typing import Any
 
 from optsum.algorithms.ranking import Ranking, ranked_sets
 from optsum.algorithms.result import Result
+from optsum.commands.solve_rows import Row, relate, result_row
 from optsum.errors import InputError, SolverError
 from optsum.experiments.results import Rows, collect, located, sources
 from optsum.experiments.runs import run_jobs
@@ -15,7 +16,6 @@ from optsum.instance import Instance
 from optsum.io.rows import Output
 from optsum.metrics.extracts import extracts
 from optsum.registry import objective_signature, objective_terms
-from optsum.rows import Row, relate, result_row
 from optsum.settings import Settings
 from optsum.solver import Solver, find_solver
 from optsum.task import Task

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any
 
+from optsum.commands.compare.missteps import add_missteps
+from optsum.commands.solve_rows import Row, new_row, relate, result_row
 from optsum.errors import InputError, NotApplicable, SolverError
-from optsum.experiments.missteps import add_missteps
 from optsum.experiments.results import Rows, collect, located, sources
 from optsum.experiments.runs import Interrupted, run_jobs
 from optsum.instance import Instance
 from optsum.io.parallel import translation_of
 from optsum.io.rows import Output
 from optsum.registry import objective_signature, objective_terms
-from optsum.rows import Row, new_row, relate, result_row
 from optsum.settings import Settings
 from optsum.solver import Solver, find_solver
 from optsum.task import Task

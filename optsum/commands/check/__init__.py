@@ -1,0 +1,1 @@
+"""`check`: is a set function normalized, monotone and submodular?"""

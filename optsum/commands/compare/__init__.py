@@ -1,0 +1,1 @@
+"""`compare`: every instance x objective x budget x solver."""

@@ -1,0 +1,1 @@
+"""`generate`: random, worst-case and adversarial instances."""
