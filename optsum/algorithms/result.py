@@ -84,7 +84,7 @@ def _repaired(problem: Problem, run: Run, answer: Answer) -> Answer:
     """A heuristic can paint itself into a corner under a minimum; keep as much of its set as can be."""
     liked = np.zeros(problem.n)
     liked[list(answer.selected or ())] = 1.0
-    repair = lagrangian_search(problem.with_form(Additive(liked)), run._replace(gap=0.2), None)[0]
+    repair = lagrangian_search(problem.with_form(Additive(liked)), run._replace(gap=0.2)).advance().answer()
     return Answer(repair.selected, answer.bound, repair.proven and repair.selected is None, method="repaired")
 
 

@@ -101,5 +101,7 @@ def test_a_forked_process_starts_a_child_of_its_own():
 def test_items_fixed_for_the_sake_of_a_gap_are_not_handed_over_as_settled():
     """Else the MIP solver would prove the optimum of too small a problem."""
     problem = Problem(Coverage(HARD.matrix[:60], HARD.weights), 450, COSTS[:60])
-    plain, gapped = (lagrangian_search(problem, Run(gap=gap), None, effort=1e3)[1] for gap in (0.0, 0.005))
+    plain, gapped = (
+        lagrangian_search(problem, Run(gap=gap)).advance(1e3).reduced_problem() for gap in (0.0, 0.005)
+    )
     assert plain.space.allowed.sum() < gapped.space.allowed.sum() == 60

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from optsum.algorithms.bounds.lagrangian.linear import linear_bound
 from optsum.algorithms.heuristics.greedy import incumbent
 from optsum.algorithms.heuristics.guarantees import FULL, HALF, guarantee
 from optsum.algorithms.heuristics.queue import Queue, choose, load, new_queue
@@ -21,7 +22,6 @@ from optsum.algorithms.partial import (
     record_of,
 )
 from optsum.algorithms.problem import Answer, Problem, Run, Space
-from optsum.algorithms.search.lagrangian import linear_bound
 from optsum.errors import InputError
 from optsum.jit.clock import now
 from optsum.jit.compiled import run_kernel

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from optsum.algorithms.bounds.lagrangian.linear import applies, linear_bound
 from optsum.algorithms.heuristics.greedy import incumbent
 from optsum.algorithms.heuristics.neighbours import Index, index_of, take_out, update_gains
 from optsum.algorithms.heuristics.queue import complete, draw, new_queue, new_seed
@@ -22,7 +23,6 @@ from optsum.algorithms.partial import (
     satisfied,
 )
 from optsum.algorithms.problem import Answer, Problem, Run, Space
-from optsum.algorithms.search.lagrangian import applies, linear_bound
 from optsum.algorithms.tolerance import cutoff
 from optsum.jit.clock import now
 from optsum.jit.compiled import run_kernel

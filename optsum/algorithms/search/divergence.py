@@ -27,7 +27,7 @@ _WIDTH = 1.0  # a range is searched in full once it is no wider than this times 
 
 def range_search(form: Divergence, problem: Problem, run: Run) -> Answer:
     def search(part: Problem, effort: float = math.inf) -> Answer:
-        return lagrangian_search(part, run._replace(gap=0.0), None, floor=0.0, effort=effort)[0]
+        return lagrangian_search(part, run._replace(gap=0.0), floor=0.0).advance(effort).answer()
 
     return _Ranges(form, problem, run).close(search, partial(search, effort=0.0), "token ranges")
 

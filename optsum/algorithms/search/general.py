@@ -2,12 +2,13 @@
 
 from contextlib import suppress
 
+from optsum.algorithms.bounds.lagrangian.linear import applies
+from optsum.algorithms.bounds.lagrangian.rounding import LARGE
 from optsum.algorithms.heuristics.greedy import incumbent
 from optsum.algorithms.problem import Answer, Problem, Run
-from optsum.algorithms.search import lagrangian
+from optsum.algorithms.search.lagrangian import lagrangian_search
 from optsum.algorithms.search.marginal import marginal_search
 from optsum.errors import NotApplicable, SolverError
-from optsum.forms.model import MOST_ENTRIES
 from optsum.forms.shapes import CAP
 
 _EFFORT = 3e4  # visits to each entry before a MIP solver gets what is left
@@ -15,9 +16,40 @@ _EFFORT = 3e4  # visits to each entry before a MIP solver gets what is left
 
 def own_search(problem: Problem, run: Run) -> Answer:
     """Branch and bound under the best bound that the form admits, with no MIP solver."""
-    if lagrangian.applies(problem):
-        return floored(problem, lagrangian.lagrangian_search(problem, run, None)[0])
-    return by_gains(problem, run)
+    return prove(problem, run, hand_over=False)
+
+
+def prove(problem: Problem, run: Run, hand_over: bool = True) -> Answer:
+    """Branch and bound. With `hand_over`, a MIP solver gets what a fair amount of work leaves open."""
+    if not applies(problem):
+        return by_gains(problem, run)
+    form = problem.form
+    # A small problem is mostly proven at once, and then greedy's own answer is of no use.
+    floor = incumbent(problem, run) if form.size > LARGE else None
+    search = lagrangian_search(problem, run, start=floor.selected if floor else None)
+    effort = _EFFORT * (form.size + problem.n)
+    answer = search.advance(effort).answer()
+    if answer.proven:
+        return answer
+    floor = floor or incumbent(problem, run)
+    # A shallow search grows more slowly than a MIP solver's, so it gets more.
+    allowance = effort * max(30 / max(len(answer.selected or ()), 6), 1.0) ** 3
+    if not settled(problem, run, answer) and allowance > search.work:
+        answer = search.advance(allowance - search.work).answer()
+    answer = floored(problem, answer, floor)
+    if hand_over and form.submodular and not settled(problem, run, answer):
+        with suppress(NotApplicable, SolverError):  # then the search carries on below
+            answer = by_program(_best_backend(problem), search.reduced_problem(), run, answer)
+    if settled(problem, run, answer):
+        return answer
+    return floored(problem, search.advance().answer(), answer)
+
+
+def _best_backend(problem: Problem) -> str:
+    columns = problem.form.separable
+    assert columns is not None
+    whole_counts = (columns.shapes == CAP).all() and not (columns.matrix.data % 1).any()
+    return "scip" if whole_counts else "highs"
 
 
 def by_program(backend: str, problem: Problem, run: Run, floor: Answer | None = None) -> Answer:
@@ -32,35 +64,14 @@ def by_gains(problem: Problem, run: Run, prune: bool = True) -> Answer:
     return floored(problem, marginal_search(problem, run, floor.selected, prune), floor)
 
 
-def floored(problem: Problem, answer: Answer, floor: Answer | None = None) -> Answer:
-    """An unproven answer with the better set and the lower bound of its own and the floor's (greedy's)."""
+def floored(problem: Problem, answer: Answer, floor: Answer) -> Answer:
+    """An unproven answer with the better set and the lower bound of its own and the floor's."""
     if answer.proven:
         return answer
-    floor = floor or incumbent(problem, Run())
     sets = [selected for selected in (answer.selected, floor.selected) if selected is not None]
     return answer._replace(
         selected=max(sets, key=problem.value, default=None), bound=min(answer.bound, floor.bound)
     )
-
-
-def prove(problem: Problem, run: Run) -> Answer:
-    form = problem.form
-    if not lagrangian.applies(problem):
-        if form.submodular or form.size > MOST_ENTRIES or form.separable is None:
-            return own_search(problem, run)
-        return by_program("highs", problem, run)  # signed columns, for which the search has no bound
-    effort = _EFFORT * (form.size + problem.n)
-    answer, reduced = lagrangian.lagrangian_search(problem, run, None, effort=effort)
-    answer = floored(problem, answer)
-    if reduced is None or settled(problem, run, answer):
-        return answer
-    columns = form.separable
-    counts = columns is not None and (columns.shapes == CAP).all() and not (columns.matrix.data % 1).any()
-    with suppress(NotApplicable, SolverError):  # then the search carries on below
-        answer = by_program("scip" if counts else "highs", reduced, run, answer)
-    if settled(problem, run, answer):
-        return answer
-    return floored(problem, lagrangian.lagrangian_search(problem, run, answer.selected)[0], answer)
 
 
 def settled(problem: Problem, run: Run, answer: Answer) -> bool:

@@ -152,4 +152,6 @@ def marginal_search(problem: Problem, run: Run, start: Sequence[int] | None, pru
         _search, form.kernel, problem.space, form.start(), *flags, best, gap, run.deadline, stride
     )
     method = "marginal bound" if flags[1] else "enumeration"
-    return Answer(items_of(best), form.empty_value + unseen, unseen == -np.inf, method=method)
+    proven = unseen == -np.inf
+    timed_out = not proven and run.remaining <= 0
+    return Answer(items_of(best), form.empty_value + unseen, proven, method=method, timed_out=timed_out)

@@ -82,7 +82,7 @@ class _Search:
     ) -> tuple[Sequence[int] | None, float]:
         """A set that passes the test at these levels, if any; and by how much one can exceed their sum."""
         problem, floor = node.problem.with_form(relaxed.surplus(levels)), NOISE * relaxed.magnitude
-        answer = lagrangian_search(problem, self.run._replace(gap=0.0), None, floor)[0]
+        answer = lagrangian_search(problem, self.run._replace(gap=0.0), floor=floor).advance().answer()
         found = -math.inf if answer.selected is None else problem.value(answer.selected)
         most = found if answer.proven else max(found, answer.bound)
         return answer.selected if found > floor else None, most / relaxed.least if most > floor else -math.inf

@@ -1,0 +1,119 @@
+"""A search as Python sees it: it can be advanced a little at a time, asked how it stands, and resumed."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from optsum.algorithms.bounds.interface import Bound, Goal
+from optsum.algorithms.partial import begin, items_of, record_of
+from optsum.algorithms.problem import Answer, Problem, Run, Space
+from optsum.algorithms.search.tree import (
+    CHOSEN,
+    EVALUATIONS,
+    EXCLUDED,
+    OPEN,
+    Tree,
+    explore,
+    is_full,
+    new_tree,
+)
+from optsum.jit.clock import now
+from optsum.jit.compiled import run_kernel
+from optsum.jit.kernel import Floats
+
+_FIRST_CAPACITY = 48  # open nodes
+_MOST_NUMBERS = 2**27  # the search stops rather than hold more than this
+
+# Runs `explore` on a tree up to a limit on its work, and returns what that returns.
+Explorer = Callable[[Tree, Goal, float], float]
+
+
+class Progress(NamedTuple):
+    value: float  # of the incumbent
+    bound: float  # on the optimum
+    nodes: int  # evaluated so far
+
+
+class Search:
+    """Seeks the best of the sets worth more than `floor`, beginning from the set `start`."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        run: Run,
+        explorer: Explorer,
+        *,
+        method: str,
+        memory_size: int,
+        start: Sequence[int] | None = None,
+        floor: float = -math.inf,
+        unit: float = 0.0,
+    ) -> None:
+        self.problem, self.method, self._explorer = problem, method, explorer
+        empty_value = problem.form.empty_value
+        best = record_of(problem, start if start is not None and problem.feasible(start) else None)
+        self.goal = Goal(best, floor - empty_value, unit, run.gap, empty_value, run.deadline)
+        self.tree = new_tree(problem.n, memory_size, _FIRST_CAPACITY)
+        self.bound = math.inf  # on the sets that beat the incumbent and the floor
+
+    @property
+    def work(self) -> float:
+        return self.tree.work[0]
+
+    @property
+    def finished(self) -> bool:
+        """Whether no node is open. Under a gap, that is no proof."""
+        return self.bound < math.inf and not self.tree.counts[OPEN]
+
+    def advance(self, work: float = math.inf) -> "Search":
+        """Search on until the end or the deadline, or for about this much more work."""
+        work_limit = self.work + work
+        while True:
+            self.bound = self.goal.empty_value + self._explorer(self.tree, self.goal, work_limit)
+            if not self.tree.counts[OPEN] or not is_full(self.tree) or not self._grow():
+                return self
+
+    def _grow(self) -> bool:
+        stacks = {name: getattr(self.tree, name) for name in ("states", "bounds", "memories")}
+        if 2 * sum(stack.size for stack in stacks.values()) > _MOST_NUMBERS:
+            return False
+        doubled = {name: np.concatenate([stack, stack]) for name, stack in stacks.items()}
+        self.tree = self.tree._replace(**doubled)
+        return True
+
+    def progress(self) -> Progress:
+        value = self.goal.empty_value + self.goal.best.value[0]
+        return Progress(value, max(value, self.bound), int(self.tree.counts[EVALUATIONS]))
+
+    def answer(self) -> Answer:
+        """A proven answer is the optimum if that is above the floor; else it may be any set, or none."""
+        proven, timed_out = self.bound == -math.inf, not self.finished and now() > self.goal.deadline
+        return Answer(items_of(self.goal.best), self.bound, proven, method=self.method, timed_out=timed_out)
+
+    def reduced_problem(self) -> Problem:
+        """The problem without what the root has fixed. It holds every set that beats the incumbent."""
+        if self.goal.gap or not self.work:  # items fixed under a gap may belong to a slightly better set
+            return self.problem
+        chosen, excluded = (np.flatnonzero(self.tree.root == state).tolist() for state in (CHOSEN, EXCLUDED))
+        return self.problem.fixing(chosen, excluded)
+
+
+def _explore_from_empty_set(
+    f: Any, space: Space, state: Floats, bound: Bound, tree: Tree, goal: Goal, work_limit: float
+) -> float:
+    return explore(f, space, begin(f, space, state), bound, tree, goal, work_limit)
+
+
+def search_under(
+    bound: Bound, problem: Problem, run: Run, *, method: str, start: Sequence[int] | None = None
+) -> Search:
+    """A search of the problem under any bound, not yet begun. `method` names the bound in results."""
+    form = problem.form
+
+    def explorer(tree: Tree, goal: Goal, work_limit: float) -> float:
+        arguments = (problem.space, form.start(), bound, tree, goal, work_limit)
+        return run_kernel(_explore_from_empty_set, form.kernel, *arguments)
+
+    return Search(problem, run, explorer, method=method, memory_size=len(bound.memory), start=start)
