@@ -6,7 +6,7 @@ from functools import partial
 import Stemmer
 
 from analysis.common import best_time, data, publish, table
-from optsum.experiments.evaluate_systems import choose_systems, run_systems
+from optsum.commands.evaluate.systems import choose_systems, run_systems
 from optsum.instance import Instance
 from optsum.io.instances import read_instances
 from optsum.settings import Settings

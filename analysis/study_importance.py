@@ -4,7 +4,7 @@ import numpy as np
 
 import optsum
 from analysis.common import data, publish, table
-from optsum.experiments.correlate_scores import NEGATED
+from optsum.commands.correlate.scores import NEGATED
 from optsum.importance import Background, fit
 from optsum.io.instances import read_instances
 from optsum.metrics.rouge import RougeSettings, rouge_array

@@ -10,12 +10,12 @@ if TYPE_CHECKING:
     from optsum.commands.check.function import check as check
     from optsum.commands.check.instances import check_instances as check_instances
     from optsum.commands.compare.run import compare as compare
+    from optsum.commands.correlate import correlate as correlate
+    from optsum.commands.evaluate import evaluate as evaluate
     from optsum.commands.generate.families import generate as generate
     from optsum.commands.oracle import oracle as oracle
     from optsum.commands.summarize import summarize as summarize
     from optsum.errors import InputError as InputError
-    from optsum.experiments.correlate import correlate as correlate
-    from optsum.experiments.evaluate import evaluate as evaluate
     from optsum.instance import Instance as Instance
     from optsum.io.parallel import translated as translated
     from optsum.report.page import write_report as write_report
@@ -31,8 +31,8 @@ _HOMES = {
     "check": "commands.check.function",
     "check_instances": "commands.check.instances",
     "compare": "commands.compare.run",
-    "correlate": "experiments.correlate",
-    "evaluate": "experiments.evaluate",
+    "correlate": "commands.correlate",
+    "evaluate": "commands.evaluate",
     "generate": "commands.generate.families",
     "oracle": "commands.oracle",
     "solve": "solving",

@@ -17,7 +17,7 @@ def _cell(row: dict[str, Any], method: str) -> str:
 
 
 def _text(rows: list[dict[str, Any]], confidence: float) -> str:
-    from optsum.experiments.correlate_scores import NEGATED
+    from optsum.commands.correlate.scores import NEGATED
     from optsum.metrics.correlation import METHODS
 
     blocks = []
@@ -66,7 +66,7 @@ def command(
     PATH holds records with `systems`, or a table with a row for each summary: id, system, summary,
     source, reference and the scores.
     """
-    from optsum.experiments.correlate import correlation_rows
+    from optsum.commands.correlate import correlation_rows
 
     check_output(out, overwrite)
     errors = Errors()

@@ -96,9 +96,9 @@ def command(
     data set with references, on which systems are run between floors (random, lead) and ceilings (apxopt,
     oracle). --format jsonl or csv gives a row for each record and system; the others give the table.
     """
-    from optsum.experiments.evaluate import evaluate_rows
-    from optsum.experiments.evaluate_input import system_names
-    from optsum.experiments.evaluate_tables import BY_SUFFIX, render
+    from optsum.commands.evaluate import evaluate_rows
+    from optsum.commands.evaluate.tables import BY_SUFFIX, render
+    from optsum.io.entries import system_names
 
     if not output_format and not str(out).lower().endswith(".csv"):
         output_format = BY_SUFFIX.get(Path(out or "").suffix.lower())

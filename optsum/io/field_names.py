@@ -1,10 +1,14 @@
 """Which fields of a record hold its id, text and references."""
 
 import re
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
+from optsum.errors import InputError
 from optsum.io.options import ReadOptions, names
+
+Roles = dict[str, list[str]]  # the fields in each role
 
 # For each role, the first of these that a record has is taken.
 USUAL_NAMES = {
@@ -23,6 +27,17 @@ USUAL_NAMES = {
 ITEM_ROLES = ("sentences", "documents", "text")
 # A list under one of these names is the sentences of one reference; under any other, several references.
 ONE_REFERENCE = {"reference", "summary", "highlights", "tgt", "abstract", "abstract_text", "summary_text"}
+_SUMMARY_NAMES = (
+    "systems candidate prediction hypothesis generated_summary generated decoded pred hyp summary"
+)
+
+
+class MissingField(InputError):
+    pass
+
+
+def listed(keys: tuple[str, ...]) -> str:
+    return ", ".join(f"{key!r:.30}" for key in keys[:25]) or "(none)"
 
 
 def plain(name: str) -> str:
@@ -37,8 +52,19 @@ def matching(pattern: str, keys: tuple[str, ...]) -> list[str]:
     return [pattern] if pattern in keys else [key for key in keys if fnmatchcase(plain(key), plain(pattern))]
 
 
+def first_matching(usual: str, keys: tuple[str, ...]) -> list[str]:
+    """The fields under the first of these names, separated by spaces, that has any."""
+    return next(filter(None, (matching(name, keys) for name in usual.split())), [])
+
+
+def _require(asked: Iterable[str], keys: tuple[str, ...]) -> None:
+    for name in asked:
+        if not matching(name, keys):
+            raise MissingField(f"no field '{name}' among {listed(keys)}")
+
+
 @lru_cache(maxsize=256)
-def find_fields(keys: tuple[str, ...], options: ReadOptions) -> dict[str, list[str]]:
+def find_fields(keys: tuple[str, ...], options: ReadOptions) -> Roles:
     """The fields for each role. Options come first, and a field that they name has no other role."""
     found = {
         role: list(dict.fromkeys(key for name in requested(role, options) for key in matching(name, keys)))
@@ -48,5 +74,24 @@ def find_fields(keys: tuple[str, ...], options: ReadOptions) -> dict[str, list[s
     for role, usual in USUAL_NAMES.items():
         rivals = ITEM_ROLES if role in ITEM_ROLES else (role,)
         if not any(found[rival] or requested(rival, options) for rival in rivals):
-            found[role] = next(filter(None, (matching(name, free) for name in usual.split())), [])
-    return found
+            found[role] = first_matching(usual, free)
+    return {role: own for role, own in found.items() if own}
+
+
+@lru_cache(maxsize=256)
+def instance_roles(keys: tuple[str, ...], options: ReadOptions) -> Roles:
+    """As `find_fields`, for a record that must have each field that an option names."""
+    _require((name for role in USUAL_NAMES for name in requested(role, options)), keys)
+    return find_fields(keys, options)
+
+
+@lru_cache(maxsize=256)
+def summary_roles(keys: tuple[str, ...], summary_field: tuple[str, ...], options: ReadOptions) -> Roles:
+    """As `find_fields`, and `summary` and `system`, for a record that brings summaries to be scored."""
+    _require(summary_field, keys)
+    references = {key for name in requested("references", options) for key in matching(name, keys)}
+    summary = [key for name in summary_field for key in matching(name, keys)]
+    summary = summary or first_matching(_SUMMARY_NAMES, tuple(key for key in keys if key not in references))
+    roles = find_fields(tuple(key for key in keys if key not in summary), options)
+    roles = roles | {"summary": summary, "system": first_matching("system model", keys)}
+    return {role: own for role, own in roles.items() if own}

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from optsum.errors import InputError, unknown_name
 from optsum.instance import Instance
 from optsum.io.decoding import decode
-from optsum.io.fields import MissingField, lines_of, to_instance
+from optsum.io.fields import converted, lines_of, to_instance
 from optsum.io.layouts import Group, groups_at, named_apart
 from optsum.io.markup import documents_in
 from optsum.io.options import DEFAULTS, Paths, ReadOptions, path_list
@@ -64,27 +64,22 @@ def _file_instances(group: Group, options: ReadOptions) -> Iterator[Instance | I
         else:
             records = records_in(file, stream, options)
         if records is not None:
-            yield from _record_instances(records, group.name, options, kind in TABLES + PARQUET)
+            yield from _record_instances(records, group.name, options, same_fields=kind in TABLES + PARQUET)
             return
         documents = _documents(file, stream, options)
     yield _text_instance(group, tuple(documents), options)
 
 
 def _record_instances(
-    records: Records, name: str, options: ReadOptions, same_fields: bool
+    records: Records, name: str, options: ReadOptions, *, same_fields: bool
 ) -> Iterator[Instance | InputError]:
     """Records with no id are named after their file, and numbered from 1 if it has several."""
     head = list(islice(records, 2))
-    for index, record in enumerate(chain(head, records), 1):
-        if isinstance(record, InputError):
-            yield record
-            continue
-        try:
-            yield to_instance(record.fields, f"{name}:{index}" if head[1:] else name, record.origin, options)
-        except InputError as error:
-            yield InputError(f"{record.origin}: {error}")
-            if same_fields and isinstance(error, MissingField):
-                return
+
+    def instance(record: Record, number: int) -> Instance:
+        return to_instance(record.fields, f"{name}:{number}" if head[1:] else name, record.origin, options)
+
+    return converted(chain(head, records), instance, patience=1 if same_fields else None)
 
 
 def _text_instance(group: Group, documents: tuple[str, ...], options: ReadOptions) -> Instance:

@@ -89,7 +89,7 @@ def translation_fields(fields: dict[str, Any]) -> tuple[str, str | None] | None:
         return None
     links = first("alignments", "alignment")
     # Without links, `target` is a reference summary, and a text under `translation` has no known sentences.
-    target = first("translations", "translation", *["target"] * bool(links))
+    target = first("translations", "translation") or (first("target") if links else None)
     if target and not links and isinstance(text := fields[target], str) and not TRACE.search(text):
         return None
     return (target, links) if target else None

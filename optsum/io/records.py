@@ -5,7 +5,7 @@ import json
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from io import BufferedReader
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -49,6 +49,13 @@ def read_records(paths: Paths, options: ReadOptions = DEFAULTS) -> Records:
                 yield error
         if not found:
             yield InputError(f"{path}: holds no records")
+
+
+def given_records(data: Sequence[Any], options: ReadOptions) -> Records:
+    """The records of paths, or dictionaries as records."""
+    if data and isinstance(data[0], Mapping):
+        return (Record(f"record {number}", dict(fields)) for number, fields in enumerate(data, 1))
+    return read_records(data, options)
 
 
 def records_in(file: File, stream: BufferedReader, options: ReadOptions) -> Records | None:
@@ -146,7 +153,7 @@ def _table(origin: str, lines: Iterator[str], options: ReadOptions) -> Records:
 
 def _header_likeness(cells: list[str], options: ReadOptions) -> tuple[bool, int]:
     """The header is the first of the fullest rows, among those that name a known field if any does."""
-    known = max(map(len, cells)) < 100 and any(find_fields(tuple(cells), options).values())
+    known = max(map(len, cells)) < 100 and bool(find_fields(tuple(cells), options))
     return known, sum(map(bool, cells)) if known else min(2, sum(map(bool, cells)))
 
 

@@ -65,7 +65,7 @@ def _regularity(lines: list[str], delimiter: str) -> float:
     count, width = max(((count, width) for width, count in widths.items() if width > 1), default=(0, 1))
     if width > 1 and (count >= widths[1] or count > 2 * widths[1] / 3):
         return count / len(rows)
-    return 0.01 * (delimiter == ",")
+    return 0.01 if delimiter == "," else 0
 
 
 def _split(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, list[str] | InputError]]:

@@ -64,7 +64,7 @@ def _prepare(record: list[str], settings: RougeSettings, add_up: bool) -> list[s
     if settings.word_limit:
         record = [first_words(text, settings.word_limit, language) for text in record]
     if settings.byte_limit:
-        record = [first_bytes(text, settings.byte_limit, add_up) for text in record]
+        record = [first_bytes(text, settings.byte_limit, add_up=add_up) for text in record]
     return cut_into_words(record, language, settings.text.characters)
 
 

@@ -1,8 +1,9 @@
-"""What a ROUGE score depends on."""
+"""What a score depends on."""
 
 import hashlib
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
 
 from optsum import __version__
 from optsum.errors import InputError, unknown_name
@@ -50,6 +51,13 @@ class RougeSettings:
             "optsum": __version__,
         }
         return "|".join(f"{name}:{value}" for name, value in fields.items())
+
+
+@dataclass(frozen=True)
+class MetricSettings:
+    rouge: RougeSettings = RougeSettings()  # other metrics follow its tokens and limits
+    embeddings: Any = None  # an `optsum.vectors.Embeddings`; None: the built-in vectors
+    labelled_reviews: Any = None  # a classifier of polarity
 
 
 def _digest(entries: Collection) -> str:

@@ -1,6 +1,9 @@
-"""How far a mean score can be trusted. The same seed gives the same answer."""
+"""How far a score can be trusted. The same seed gives the same answer.
 
-from collections.abc import Iterator
+A score is a mean over records or, like BLEU, a function `total` of the sums of each record's `terms`.
+"""
+
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,6 +11,7 @@ from numpy.typing import ArrayLike
 from optsum.errors import InputError
 
 DRAWS_AT_ONCE = 2_000_000
+Total = Callable[[list[float]], float]
 
 
 def bootstrap_interval(
@@ -21,8 +25,18 @@ def bootstrap_interval(
     means = np.concatenate(
         [values[random.integers(len(values), size=shape)].mean(axis=1) for shape in blocks]
     )
-    low, high = np.quantile(means, [(1 - confidence) / 2, (1 + confidence) / 2])
-    return float(low), float(high)
+    return _middle(means, confidence)
+
+
+def corpus_interval(
+    terms: np.ndarray, total: Total, confidence: float, resamples: int, seed: int
+) -> tuple[float, float]:
+    """The same for a total. Resamples on which it is undefined are left out."""
+    terms, random = terms[np.lexsort(terms.T)], np.random.default_rng(seed)
+    draws = (random.integers(len(terms), size=shape) for shape in _blocks(resamples, len(terms)))
+    sums = [np.bincount(draw, minlength=len(terms)) @ terms for block in draws for draw in block]
+    scores = _totals(total, np.array(sums))
+    return (np.nan, np.nan) if np.isnan(scores).all() else _middle(scores, confidence)
 
 
 def paired_test(first: ArrayLike, second: ArrayLike, resamples: int = 10_000, seed: int = 0) -> float:
@@ -40,6 +54,29 @@ def paired_test(first: ArrayLike, second: ArrayLike, resamples: int = 10_000, se
         for shape in _blocks(resamples, len(differences))
     )
     return float((as_large + 1) / (resamples + 1))
+
+
+def corpus_test(first: np.ndarray, second: np.ndarray, total: Total, resamples: int, seed: int) -> float:
+    """The same for the totals of two systems' terms."""
+    random, ours, theirs = np.random.default_rng(seed), first.sum(axis=0), second.sum(axis=0)
+    observed = abs(total(ours.tolist()) - total(theirs.tolist()))
+    if np.isnan(observed):
+        return np.nan
+    smaller = 0
+    for shape in _blocks(resamples, len(first)):
+        moved = random.integers(2, size=shape, dtype=bool) @ (second - first)
+        differences = np.abs(_totals(total, ours + moved) - _totals(total, theirs - moved))
+        smaller += int(np.count_nonzero(differences < observed - 1e-9))
+    return (resamples - smaller + 1) / (resamples + 1)
+
+
+def _totals(total: Total, sums: np.ndarray) -> np.ndarray:
+    return np.array([total(row) for row in sums.tolist()])
+
+
+def _middle(scores: np.ndarray, confidence: float) -> tuple[float, float]:
+    low, high = np.nanquantile(scores, [(1 - confidence) / 2, (1 + confidence) / 2])
+    return float(low), float(high)
 
 
 def _checked(scores: ArrayLike) -> np.ndarray:

@@ -3,12 +3,21 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
+from typing import NamedTuple
 
 from optsum.errors import InputError
 from optsum.text.languages import SEGMENTED
 from optsum.text.tokens import words
 
 Text = str | Sequence[str]  # a list of sentences, or a string with one a line or in <t> tags
+
+
+class Case(NamedTuple):
+    """A summary to score, one sentence a line, with what it is scored against."""
+
+    summary: str
+    references: tuple[str, ...]
+    source: tuple[str, ...] = ()  # sentences or documents
 
 
 def as_lines(text: Text) -> str:
@@ -53,7 +62,7 @@ def first_words(text: str, limit: int, language: str) -> str:
     return "\n".join(kept)
 
 
-def first_bytes(text: str, limit: int, add_up: bool = True) -> str:
+def first_bytes(text: str, limit: int, *, add_up: bool = True) -> str:
     """The first bytes of a text, not counting the breaks between sentences.
 
     For the sentences of ROUGE-L and W the official script does not add up the lengths:
@@ -65,5 +74,6 @@ def first_bytes(text: str, limit: int, add_up: bool = True) -> str:
         kept.append(data[:limit].decode(errors="ignore"))
         if len(data) >= limit:
             break
-        limit -= len(data) * add_up
+        if add_up:
+            limit -= len(data)
     return "\n".join(kept)

@@ -9,8 +9,8 @@ from typing import Any
 
 from optsum.errors import InputError
 from optsum.io.decoding import read_text
-from optsum.io.field_names import matching
-from optsum.io.fields import _id, _joined, _listed, lines_of
+from optsum.io.field_names import listed, matching
+from optsum.io.fields import as_id, joined, lines_of
 from optsum.io.records import read_records
 from optsum.opinion.phrases import digest
 from optsum.text.tokens import words
@@ -66,8 +66,8 @@ def _records(path: str | Path) -> Iterator[tuple[str, str, Any]]:
             found += next(filter(None, (matching(name, keys) for name in usual)), [])[:1]
         try:
             if len(found) < 2:
-                raise InputError(f"expected the fields `text` and `label`, not {_listed(keys)}")
-            yield record.origin, _joined(record.fields[found[0]], found[0], "\n"), record.fields[found[1]]
+                raise InputError(f"expected the fields `text` and `label`, not {listed(keys)}")
+            yield record.origin, joined(record.fields[found[0]], found[0]), record.fields[found[1]]
         except InputError as error:
             raise InputError(f"{record.origin}: {error}") from None
 
@@ -85,7 +85,7 @@ def load_classifier(
         origin, examples = "labelled texts", ((f"example {k}", *pair) for k, pair in enumerate(source, 1))
     texts, answers, wanted = [], [], f"{labels[1][0]} and {labels[0][0]}"
     for place, text, label in examples:
-        if (label := _id(label).strip().lower()) not in labels[0] + labels[1]:
+        if (label := as_id(label).strip().lower()) not in labels[0] + labels[1]:
             raise InputError(f"{place}: the labels are {wanted} (or 1 and 0), not {label!r:.40}")
         if words(text):
             texts.append(text)

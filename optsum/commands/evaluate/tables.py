@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable
 from itertools import groupby
 
+from optsum.commands.evaluate.scores import SWAPS_PER_RESAMPLE, Estimate, Scores
 from optsum.errors import unknown_name
-from optsum.experiments.evaluate_scores import SWAPS_PER_RESAMPLE, Estimate, Scores
 from optsum.io.row_formats import csv_header, csv_line
 
 BY_SUFFIX = {".txt": "table", ".csv": "table-csv", ".md": "markdown", ".tex": "latex"}
@@ -72,7 +72,7 @@ class _Table:
             aim = f"{scores.ceiling_metric.upper()} {kind}"
             notes.append(f"The oracle maximizes {aim} of uncut texts, and bounds nothing else.")
         if any(line[0].low is not None for line in self.lines):
-            draws = f"{scores.resamples:,} resamples, seed {scores.scoring.settings.seed}"
+            draws = f"{scores.resamples:,} resamples, seed {scores.seed}"
             notes.append(f"In brackets: {100 * scores.confidence:g}% bootstrap interval ({draws}).")
         if any(line[0].p is not None for line in self.lines):
             test = f"paired randomization, {SWAPS_PER_RESAMPLE * scores.resamples:,} swaps, uncorrected"

@@ -7,8 +7,8 @@ import numpy as np
 
 from optsum.errors import InputError
 from optsum.forms.gram import unit_rows
-from optsum.metrics.scoring import Case, Scoring
-from optsum.metrics.texts import first_bytes, first_words
+from optsum.metrics.settings import MetricSettings
+from optsum.metrics.texts import Case, first_bytes, first_words
 from optsum.text.languages import detect_language
 from optsum.text.ngrams import Ngram, ngrams
 from optsum.text.tokens import tokenizer
@@ -18,13 +18,13 @@ _BLOCK = 512
 _MOST_WORDS = 50_000  # whose vectors are held at once
 
 
-def score(cases: Sequence[Case], scoring: Scoring, *, n: int = 1) -> list[dict[str, float]]:
+def score(cases: Sequence[Case], settings: MetricSettings, *, n: int = 1) -> list[dict[str, float]]:
     """A variant of ROUGE-WE: each n-gram scores its best cosine in the other text, unclipped."""
     if not 1 <= n <= 4:
         raise InputError(f"rouge-we:n must lie between 1 and 4, not {n}")
-    source, table, values = Embeddings.of(scoring.settings.embeddings), dict[str, np.ndarray](), []
+    source, table, values = Embeddings.of(settings.embeddings), dict[str, np.ndarray](), []
     for case in cases:
-        texts = _tokens(case, scoring)
+        texts = _tokens(case, settings)
         words = {word for tokens in texts for word in tokens}
         if len(table) > _MOST_WORDS:
             table.clear()
@@ -32,7 +32,7 @@ def score(cases: Sequence[Case], scoring: Scoring, *, n: int = 1) -> list[dict[s
         table.update(zip(new, unit_rows(source.encode(new))))
         summary, *references = (list(ngrams(tokens, n)) for tokens in texts)
         counts = np.array([_soft_counts(summary, reference, table) for reference in references])
-        if scoring.rouge.references == "best":
+        if settings.rouge.references == "best":
             counts = counts[[np.argmax(counts[:, 0] / np.maximum(counts[:, 1], 1))]]
         totals = counts.sum(axis=0)
         r, p = (totals[::2] / np.maximum(totals[1::2], 1)).tolist()
@@ -41,14 +41,14 @@ def score(cases: Sequence[Case], scoring: Scoring, *, n: int = 1) -> list[dict[s
     return values
 
 
-def _tokens(case: Case, scoring: Scoring) -> list[list[str]]:
+def _tokens(case: Case, settings: MetricSettings) -> list[list[str]]:
     """The summary's and each reference's words: cut to ROUGE's limits, but never stemmed."""
-    how, texts = scoring.rouge, [case.summary, *case.references]
+    how, texts = settings.rouge, [case.summary, *case.references]
     language = how.text.language or detect_language(" ".join(texts))
     if how.word_limit:
         texts = [first_words(text, how.word_limit, language) for text in texts]
     if how.byte_limit:
-        texts = [first_bytes(text, how.byte_limit, True) for text in texts]
+        texts = [first_bytes(text, how.byte_limit) for text in texts]
     return list(map(tokenizer(how.text, language, False, bool(how.text.stopwords)), texts))
 
 
@@ -76,5 +76,5 @@ def _hits(wanted: list[Ngram], offered: list[Ngram], table: dict[str, np.ndarray
     return len(wanted) - len(missing) + sum(float(block.max(axis=1).clip(0, 1).sum()) for block in blocks)
 
 
-def signature(scoring: Scoring) -> str:
-    return f"variant:best-cosine|embeddings:{Embeddings.of(scoring.settings.embeddings).signature}"
+def signature(settings: MetricSettings) -> str:
+    return f"variant:best-cosine|embeddings:{Embeddings.of(settings.embeddings).signature}"

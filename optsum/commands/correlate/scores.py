@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Collection
-from dataclasses import replace
 from typing import Any
 
-from optsum.experiments.correlate_input import Topic
 from optsum.importance.extracts import extract_scores
 from optsum.importance.model import ImportanceModel
-from optsum.metrics.scoring import Case, Scoring
+from optsum.io.judgements import Topic
+from optsum.metrics.scoring import Scoring
+from optsum.metrics.settings import MetricSettings, RougeSettings
+from optsum.metrics.texts import Case
 from optsum.settings import Settings
 from optsum.text.document import Document
 from optsum.text.tokens import length
@@ -36,8 +37,9 @@ def topic_scores(
     needed = [_ROUGE[name][0] if name in _ROUGE else "bleu" for name in metrics if name in FROM_REFERENCES]
     if instance.references and needed:
         # Systems differ in their use of capitals, which BLEU would hold against them.
-        lower = replace(instance, references=tuple(text.lower() for text in instance.references))
-        found = Scoring.of(needed, settings).score([Case(summary.lower(), lower) for summary in summaries])
+        references = tuple(text.lower() for text in instance.references)
+        scoring = Scoring(needed, MetricSettings(RougeSettings(text=settings.text)))
+        found = scoring.score([Case(summary.lower(), references) for summary in summaries])
         for row, own in zip(rows, found):
             row.update({name: own[key][part] for name, (key, part) in _ROUGE.items() if key in own})
             row["BLEU"] = own["bleu"]["sentence"] if "bleu" in own else math.nan

@@ -6,19 +6,20 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, partial
 from typing import Any
 
+from optsum.commands.evaluate.jobs import BATCH, Evaluator, batches, nested
+from optsum.commands.evaluate.scores import Estimate, Scores
+from optsum.commands.evaluate.tables import render
 from optsum.errors import InputError, SolverError, unknown_name
-from optsum.experiments import evaluate_input as given
-from optsum.experiments.evaluate_jobs import BATCH, Evaluator, batches, nested
-from optsum.experiments.evaluate_scores import Estimate, Scores
-from optsum.experiments.evaluate_tables import render
 from optsum.experiments.results import Rows, collect, sources
 from optsum.experiments.runs import run_jobs
 from optsum.instance import Instance
+from optsum.io import entries as given
 from optsum.io.fields import to_instance
 from optsum.io.options import Fields, names
-from optsum.io.records import Record, read_records
+from optsum.io.records import given_records
 from optsum.io.rows import Output, Row
 from optsum.metrics.scoring import Scoring
+from optsum.metrics.settings import MetricSettings, RougeSettings
 from optsum.settings import Settings
 
 Entries = Iterable[given.Entry | InputError]
@@ -42,14 +43,20 @@ def _entries(
     data: list[Any], summary_field: Fields, settings: Settings, runs: bool, source: bool
 ) -> tuple[Entries, bool]:
     """The entries of paths, instances or dictionaries, and whether they bring summaries."""
-    reading, asked = settings.reading, bool(summary_field)
-    if isinstance(data[0], dict):
-        records = [Record(f"record {number}", fields) for number, fields in enumerate(data, 1)]
-        if asked or given.are_summaries(records, reading):
-            return given.record_entries(records, summary_field, reading, source), True
-        data = [to_instance(r.fields, str(number), r.origin, reading) for number, r in enumerate(records, 1)]
-    elif _is_path(data[0]) and (asked or given.holds_summaries(data, reading, default=not runs)):
-        return given.record_entries(read_records(data, reading), summary_field, reading, source), True
+    reading, first = settings.reading, data[0]
+    if isinstance(first, Instance):
+        brought = False
+    elif isinstance(first, dict):
+        brought = given.are_summaries(given_records(data, reading), reading)
+    elif os.path.isfile(first) or os.path.isdir(first):
+        brought = given.are_summaries(given_records([first], reading), reading)
+    else:
+        brought = not runs  # a pipe cannot be looked into and then read again
+    if brought or summary_field:
+        records = given_records(data, reading)
+        return given.record_entries(records, tuple(names(summary_field)), reading, with_source=source), True
+    if isinstance(first, dict):
+        data = [to_instance(own, str(k), f"record {k}", reading) for k, own in enumerate(data, 1)]
     found = sources(data, settings)[1]
     return (one if isinstance(one, InputError) else given.Entry(one, {}) for one in found), False
 
@@ -82,8 +89,12 @@ def evaluate_rows(
 ) -> tuple[Iterator[Row | InputError | SolverError], Scores]:
     """Rows as they finish, with an error in the place of each bad record; and a `Scores` to add them to."""
     settings, data = Settings.of(**options), _several(data)
-    limits = {"references": reference_mode, "word_limit": word_limit, "byte_limit": byte_limit}
-    scoring = Scoring.of(names(tuple(_several(metrics))), settings, **limits)
+    rouge = RougeSettings(
+        references=reference_mode, text=settings.text, word_limit=word_limit, byte_limit=byte_limit
+    )
+    scoring = Scoring(
+        names(tuple(_several(metrics))), MetricSettings(rouge, settings.embeddings, settings.labelled_reviews)
+    )
     named = [_several(systems), _several(objectives), _several(solvers)]
     runs, brought = any(named), True
     if summaries and not data:
@@ -97,11 +108,11 @@ def evaluate_rows(
         raise InputError("give either data, or summaries with their references")
     # At a fixed length it is recall that papers report.
     measure = measure or ("recall" if runs and settings.unit != "sentences" else "f")
-    scores = Scores(scoring, measure, against, confidence, resamples)
+    scores = Scores(scoring, measure, against, confidence, resamples, settings.seed)
 
     run, chosen = None, []
     if runs:
-        from optsum.experiments import evaluate_systems as running
+        from optsum.commands.evaluate import systems as running
 
         around = (*running.FLOORS, *running.CEILINGS * ("references" in scoring.needs)) * bounds
         middle = named[0] if any(named) else running.DEFAULT_SYSTEMS
@@ -128,7 +139,7 @@ def evaluate_rows(
         settings=["evaluate", asked, split, scoring.metrics, scoring.signature, settings.signature],
         inputs=[*filter(_is_path, [*data, *(summaries or {}).values(), *reference_columns, source])],
         # Sending texts and rows between processes takes about as long as ROUGE does.
-        workers=jobs or (None if runs or scoring.metrics != scoring.rouge.measures else 1),
+        workers=jobs or (None if runs or scoring.metrics != scoring.measures else 1),
         scheduler=scheduler,
         label="Evaluating" if progress else None,
     )

@@ -12,9 +12,8 @@ from click.testing import CliRunner
 
 import optsum
 from optsum.cli.main import main
-from optsum.metrics.corpus_significance import corpus_interval, corpus_test
 from optsum.metrics.rouge import rouge
-from optsum.metrics.significance import bootstrap_interval
+from optsum.metrics.significance import bootstrap_interval, corpus_interval, corpus_test
 
 SENTENCES = ["a b c", "d e f", "b c d e x", "y z"]
 
@@ -78,12 +77,12 @@ def test_aligned_files(tmp_path):
 
 
 def test_given_summaries_load_no_solver():
-    """Scoring imports neither the algorithms nor scikit-learn."""
+    """Scoring imports neither the solvers nor scikit-learn."""
     code = (
         "import optsum, sys; optsum.evaluate(summaries=['a'], references=['a']).table(); print(*sys.modules)"
     )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert not {"optsum.algorithms", "optsum.forms", "sklearn", "pandas"} & set(loaded.split())
+    assert not {"optsum.task", "optsum.forms", "sklearn", "pandas"} & set(loaded.split())
 
 
 def test_bleu_is_the_corpus_score():

@@ -8,11 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from optsum.errors import InputError, unknown_name
-from optsum.experiments.evaluate_input import UNNAMED
+from optsum.io.entries import UNNAMED
 from optsum.io.rows import Row
-from optsum.metrics.corpus_significance import corpus_interval, corpus_test
-from optsum.metrics.scoring import Scoring, scorer
-from optsum.metrics.significance import bootstrap_interval, paired_test
+from optsum.metrics.scoring import Scoring
+from optsum.metrics.significance import bootstrap_interval, corpus_interval, corpus_test, paired_test
 
 MEASURES = {"recall": "r", "precision": "p", "f": "f"}
 SWAPS_PER_RESAMPLE = 10  # a small p-value needs more draws than an interval does
@@ -35,6 +34,7 @@ class Scores:
     against: str | None = None  # by default `lead`, else the first system
     confidence: float = 0.95
     resamples: int = 1000
+    seed: int = 0
     ids: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     budgets: set[tuple[float, str]] = field(default_factory=set)
     three_part: set[str] = field(default_factory=set)  # metrics with recall, precision and F
@@ -45,9 +45,9 @@ class Scores:
             raise unknown_name("measure", self.measure, MEASURES)
         if not 0 < self.confidence < 1 or not 0 <= self.resamples <= 1e6:
             raise InputError("the confidence must lie between 0 and 1, and resamples between 0 and 1,000,000")
-        modules = {name: scorer(name) for name in self.scoring.metrics}
+        modules = self.scoring.modules()
         self._corpus: dict[str, Any] = {name: m for name, m in modules.items() if hasattr(m, "total")}
-        self._remarks = {name: m.remark for name, m in modules.items() if m and hasattr(m, "remark")}
+        self._remarks = {name: m.remark for name, m in modules.items() if hasattr(m, "remark")}
         self._values: dict[tuple[str, str], array] = defaultdict(lambda: array("d"))
 
     def add(self, row: Row, keep: bool = True) -> None:
@@ -113,7 +113,7 @@ class Scores:
         return places
 
     def estimates(self) -> list[Estimate]:
-        found, base, seed = [], self.reference_system, self.scoring.settings.seed
+        found, base, seed = [], self.reference_system, self.seed
         theirs, swaps = self._places(base) if base else {}, SWAPS_PER_RESAMPLE * self.resamples
         for system in self.ids:
             ours = self._places(system) if base not in (None, system) else {}

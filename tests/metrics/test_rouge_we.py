@@ -3,16 +3,16 @@
 import pytest
 
 from optsum.errors import InputError
-from optsum.instance import Instance
-from optsum.metrics.scoring import Case, Scoring
-from optsum.settings import Settings
+from optsum.metrics.scoring import Scoring
+from optsum.metrics.settings import MetricSettings, RougeSettings
+from optsum.metrics.texts import Case
 
 TABLE = {"car": [1, 0], "auto": [4, 3], "red": [1, 1], "anti": [-1, 0]}
 
 
 def score(summary, references, metric="rouge-we", embeddings=TABLE, **options):
-    scoring = Scoring.of([metric], Settings.of(embeddings=embeddings), **options)
-    return scoring.score([Case(summary, Instance("x", references=tuple(references)))])[0][metric]
+    scoring = Scoring([metric], MetricSettings(RougeSettings(**options), embeddings))
+    return scoring.score([Case(summary, tuple(references))])[0][metric]
 
 
 @pytest.mark.parametrize(

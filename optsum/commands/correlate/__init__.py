@@ -3,19 +3,19 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from optsum.commands.correlate.scores import BUILT_IN, FROM_REFERENCES, FROM_SOURCE, LENGTH, topic_scores
 from optsum.errors import InputError, unknown_name
-from optsum.experiments.correlate_input import Topic, read_topics, score_names
-from optsum.experiments.correlate_scores import BUILT_IN, FROM_REFERENCES, FROM_SOURCE, LENGTH, topic_scores
 from optsum.experiments.results import Rows, collect, located
 from optsum.importance.model import take_parameters
 from optsum.io.field_names import matching, plain
+from optsum.io.judgements import Topic, read_topics, score_names
 from optsum.io.options import Fields, names
-from optsum.io.records import Record, read_records
+from optsum.io.records import given_records
 from optsum.io.rows import Row
 from optsum.metrics.correlation import METHODS, correlations
 from optsum.metrics.significance import bootstrap_interval
@@ -23,7 +23,8 @@ from optsum.settings import Settings
 
 # Fields that are not taken for human scores unless they are named.
 _NOT_HUMAN = re.compile(
-    r"(rouge|bert|bart|mover|js[-_]|bleu|meteor|chrf|unnamed).*|(.*_)?(id|index|judge|annotator|rater|worker)"
+    r"(rouge|bert|bart|mover|js[-_]|bleu|meteor|chrf|unnamed).*"
+    r"|docid|(.*_)?(id|index|judge|annotator|rater|worker)"
 )
 
 
@@ -74,11 +75,7 @@ def correlation_rows(
     settings = Settings.of(**options)
     bootstrap_interval([0.0], confidence, resamples)  # refuses bad values before the work
     given: list[Any] = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-    records: Iterable[Record | InputError]
-    if given and isinstance(given[0], Mapping):
-        records = (Record(f"record {number}", dict(fields)) for number, fields in enumerate(given, 1))
-    else:
-        records = read_records(given, settings.reading)
+    records = given_records(given, settings.reading)
     topics, errors = read_topics(records, tuple(names(summary_field)), settings.reading)
     yield from errors
     if not topics:

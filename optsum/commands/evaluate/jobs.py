@@ -7,12 +7,13 @@ from statistics import fmean
 from typing import Any
 
 from optsum.errors import InputError
-from optsum.experiments.evaluate_input import UNNAMED, Entry
 from optsum.experiments.results import located
 from optsum.instance import Instance
+from optsum.io.entries import UNNAMED, Entry
 from optsum.io.rows import Row
 from optsum.metrics.rouge import MAX_TOKENS
-from optsum.metrics.scoring import Case, Scoring
+from optsum.metrics.scoring import Scoring
+from optsum.metrics.texts import Case
 from optsum.text.sentences import split_sentences
 
 BATCH = 512  # given summaries; enough to keep the batch scorer's speed
@@ -68,18 +69,19 @@ class Evaluator:
                 if self.split:
                     references = tuple(map(self._lines, instance.references))
                     instance = replace(instance, references=references)
+                texts = instance.references, instance.sentences or instance.documents
                 for system, summary in summaries.items():
                     row = {"id": instance.id} if system == UNNAMED else {"id": instance.id, "system": system}
                     rows.append(row)
                     scored.append((row, 1))
-                    cases.append(Case(self._lines(summary) if self.split else summary, instance))
+                    cases.append(Case(self._lines(summary) if self.split else summary, *texts))
                 for row in self.run_systems(instance) if self.run_systems else ():
                     rows.append(row)
                     draws = row["draws"] or [row["sentences"]]
                     row["draws"] = len(draws)
                     if row["sentences"] is not None:
                         scored.append((row, len(draws)))
-                        cases += (Case("\n".join(" ".join(s.split()) for s in d), instance) for d in draws)
+                        cases += (Case("\n".join(" ".join(s.split()) for s in d), *texts) for d in draws)
             signature, found = self.scoring.signature, iter(self.scoring.score(cases))
             for row, count in scored:
                 scores = next(found) if count == 1 else mean_of([*islice(found, count)])
@@ -89,7 +91,7 @@ class Evaluator:
         return rows
 
     def _lines(self, text: str) -> str:
-        settings = self.scoring.settings.text
+        settings = self.scoring.settings.rouge.text
         return "\n".join(part for line in text.split("\n") for part in split_sentences(line, settings))
 
 

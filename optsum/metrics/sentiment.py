@@ -5,27 +5,31 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from optsum.errors import InputError
-from optsum.metrics.scoring import Case, Scoring
+from optsum.metrics.settings import MetricSettings
+from optsum.metrics.texts import Case
 
 NEEDS = ("source",)
 
 
-def signature(scoring: Scoring) -> str:
-    if scoring.settings.labelled_reviews is None:
+def signature(settings: MetricSettings) -> str:
+    if settings.labelled_reviews is None:
         raise InputError("the metric `sentiment` needs --labelled-reviews, to train its classifier on")
-    return f"labelled-reviews:{scoring.settings.labelled_reviews.signature}"
+    return f"labelled-reviews:{settings.labelled_reviews.signature}"
 
 
 def score(
-    cases: Sequence[Case], scoring: Scoring, *, scale: Literal["probability", "log-odds"] = "probability"
+    cases: Sequence[Case],
+    settings: MetricSettings,
+    *,
+    scale: Literal["probability", "log-odds"] = "probability",
 ) -> list[dict[str, Any]]:
     """Pearson correlation, over the records, of the Naive Bayes polarity of document and summary."""
-    classifier = scoring.settings.labelled_reviews
-    assert classifier is not None
+    classifier = settings.labelled_reviews
     polarity = classifier.probability if scale == "probability" else classifier.log_odds
+    texts = {source: "\n".join(source) for source in {case.source for case in cases}}
     known = {
-        source: {"document": polarity(source), "trained_on": classifier.trained_on(source)}
-        for source in {case.source for case in cases}
+        source: {"document": polarity(text), "trained_on": classifier.trained_on(text)}
+        for source, text in texts.items()
     }
     # With the square, a mean over draws keeps their spread, and correlates no better than they do.
     found = (polarity(case.summary) for case in cases)
@@ -33,7 +37,7 @@ def score(
 
 
 def remark(value: dict[str, Any]) -> str:
-    return "the document is among --labelled-reviews; take it out of them" * value["trained_on"]
+    return "the document is among --labelled-reviews; take it out of them" if value["trained_on"] else ""
 
 
 def terms(value: dict[str, Any]) -> list[float]:
