@@ -7,7 +7,7 @@ from statistics import median
 import optsum
 from analysis.bench_baselines import CHOSEN, SIZE, theirs
 from analysis.common import best_time, data, publish, table
-from optsum.algorithms.result import run_solver
+from optsum.algorithms.solve import run_solver
 from optsum.io.instances import read_instances
 from optsum.settings import Settings
 from optsum.solver import find_solver

@@ -10,7 +10,7 @@ from functools import partial
 from analysis.common import publish, table
 from analysis.random_problems import FORMS, all_values, random_problem
 from optsum.algorithms.problem import Infeasible
-from optsum.algorithms.result import run_solver
+from optsum.algorithms.solve import run_solver
 from optsum.errors import SolverError
 from optsum.experiments.executors import ordered_map
 from optsum.solver import find_solver

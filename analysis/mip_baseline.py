@@ -7,7 +7,8 @@ from statistics import geometric_mean
 from optsum.algorithms.heuristics.greedy import incumbent
 from optsum.algorithms.mip.solve import solve_program
 from optsum.algorithms.problem import Problem, Run
-from optsum.algorithms.result import Result, run_solver
+from optsum.algorithms.result import Result
+from optsum.algorithms.solve import run_solver
 from optsum.jit import clock
 from optsum.solver import find_solver
 

@@ -1,25 +1,28 @@
 """The Python entry points for a set function."""
 
-from typing import Any
+from typing import Any, Unpack
 
 from optsum.algorithms.constraints import Constraints
 from optsum.algorithms.limits import check_limits
 from optsum.algorithms.problem import Problem
 from optsum.algorithms.ranking import Ranking, ranked_sets
-from optsum.algorithms.result import Result, run_solver
+from optsum.algorithms.result import Result
+from optsum.algorithms.solve import run_solver
 from optsum.errors import InputError, unknown_name
 from optsum.forms.base import Form
 from optsum.solver import OwnSolver, find_solver
 
 
-def _problem(objective: Form, budget: float, costs: Any, constraints: dict[str, Any]) -> Problem:
+def _problem(objective: Form, budget: float, costs: Any, constraints: Constraints) -> Problem:
     if not isinstance(objective, Form):
         raise InputError(
             "the objective must come from optsum.objectives; wrap a function in Oracle(function, n)"
         )
     for name in constraints.keys() - Constraints.__annotations__.keys():
         raise unknown_name("constraint", name, Constraints.__annotations__)
-    return Problem(objective, budget, costs, Constraints(**constraints) if constraints else None)
+    if constraints.get("groups") is not None and "group_limit" not in constraints:
+        raise InputError("`groups` limits nothing by itself; add group_limit, the most items from one group")
+    return Problem(objective, budget, costs, constraints)
 
 
 def solve(
@@ -31,12 +34,14 @@ def solve(
     time_limit: float | None = None,
     gap: float = 0.0,
     seed: int = 0,
-    **constraints: Any,
+    **constraints: Unpack[Constraints],
 ) -> Result:
     """The best set that `solver` finds among those whose `costs` (default 1 each) fit `budget`.
 
     `constraints` are include, exclude, max_items, min_cost, groups with group_limit, and parents.
-    An exact solver stops at `time_limit` seconds, or once it is proven within `gap` of the optimum.
+    Every solver stops after `time_limit` seconds. Without one, greedy runs to its end and the exact
+    solvers, enumeration and local search get the default limit. An exact solver also stops once it
+    is proven within `gap` of the optimum.
     """
     check_limits(time_limit, gap, seed)
     problem = _problem(objective, budget, costs, constraints)
@@ -52,7 +57,7 @@ def best_sets(
     k: int | None = None,
     cap: int = 1000,
     time_limit: float | None = None,
-    **constraints: Any,
+    **constraints: Unpack[Constraints],
 ) -> Ranking:
     """The `k` best sets, or without `k` all optimal sets up to `cap`, within one `time_limit`."""
     check_limits(time_limit)

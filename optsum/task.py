@@ -1,7 +1,6 @@
 """An instance under a budget: what objectives are built from and solvers are run on."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from typing import Any
 
@@ -9,7 +8,8 @@ import numpy as np
 
 from optsum.algorithms.constraints import Constraints
 from optsum.algorithms.problem import Problem
-from optsum.algorithms.result import Result, run_solver
+from optsum.algorithms.result import Result
+from optsum.algorithms.solve import run_solver
 from optsum.errors import InputError, NotApplicable, unknown_name
 from optsum.forms.arrays import as_vector
 from optsum.forms.base import Form, mix
@@ -21,7 +21,6 @@ from optsum.spec import keywords, show
 from optsum.text.document import Document
 
 DEFAULT_BUDGETS = {"words": 100, "sentences": 3, "chars": 665, "bytes": 665}
-_NO_RULES = Constraints()
 # Every document of a corpus asks for the same objective.
 _signature = lru_cache(256)(objective_signature)
 
@@ -91,26 +90,29 @@ class Task:
     def constraints(self) -> Constraints:
         settings, extra = self.settings, self.instance.extra
         rules = Constraints(
-            settings.include, settings.exclude, settings.max_items, settings.min_length or 0.0
+            include=settings.include,
+            exclude=settings.exclude,
+            max_items=settings.max_items,
+            min_cost=settings.min_length,
         )
         if settings.group_limit is not None:
             groups = extra["groups"] if "groups" in extra else self.document.sources.tolist()
-            rules = replace(rules, groups=groups, group_limit=settings.group_limit)
+            rules |= Constraints(groups=groups, group_limit=settings.group_limit)
         if settings.tree == "induced":
             from optsum.structure.discourse import induced_parents
 
-            rules = replace(rules, parents=induced_parents(self.document.dense_similarity).tolist())
+            rules["parents"] = induced_parents(self.document.dense_similarity).tolist()
         elif settings.tree:
             if not isinstance(extra.get("parents"), list | tuple):
                 raise InputError("--tree given needs a list `parents`, with each item's parent or -1")
-            rules = replace(rules, parents=extra["parents"])
+            rules["parents"] = extra["parents"]
         return rules
 
     def constrain(self, form: Form, **changes: Any) -> Problem:
         """The form under this task's budget and constraints, with any `changes` to the latter."""
-        rules = replace(self.constraints, **changes) if changes else self.constraints
+        rules = self.constraints | changes
         costs = None if self.unit == "sentences" and form.n == len(self.document.sentences) else self.costs
-        return Problem(form, self.budget, costs, None if rules == _NO_RULES else rules)
+        return Problem(form, self.budget, costs, rules)
 
     def problem(self, objective: str) -> Problem:
         """An objective's `build` returns a form, or a whole problem if it needs constraints of its own."""

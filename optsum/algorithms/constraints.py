@@ -1,48 +1,95 @@
 """Side constraints as users state them, and their checks."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from numbers import Real
-from typing import Any
+from collections.abc import Hashable, Iterable, Mapping, Set
+from numbers import Integral, Real
+from typing import Any, TypedDict
 
 import numpy as np
 from scipy import sparse
 
 from optsum.errors import InputError
+from optsum.forms.arrays import as_items
 
 
-@dataclass(frozen=True)
-class Constraints:
-    """What a selection must meet besides the budget. Every solver keeps to all of it."""
+class Constraints(TypedDict, total=False):
+    """What a selection must meet besides the budget. Every solver keeps to all of it; None sets nothing."""
 
-    include: Sequence[int] = ()
-    exclude: Sequence[int] = ()
-    max_items: int | None = None
-    min_cost: float = 0.0  # a minimum length, in the unit of the budget
-    groups: Sequence[Hashable] | None = None  # each item's group
-    group_limit: int | Mapping[Hashable, int] | None = None  # the most items from one group
-    parents: Sequence[int | None] | None = None  # an item needs its parent; -1 or None has none
+    include: Iterable[int] | None  # indices, or a mask of booleans
+    exclude: Iterable[int] | None
+    max_items: int | None
+    min_cost: float | None  # a minimum length, in the unit of the budget
+    groups: Iterable[Hashable] | None  # each item's group
+    group_limit: int | Mapping[Any, int] | None  # the most items from one group
+    parents: Iterable[int | None] | None  # an item needs its parent; -1 or None has none
+
+
+def in_item_order(values: Any, n: int, name: str) -> Any:
+    """A dictionary from each index to its value as a list; anything else as it is."""
+    if not isinstance(values, Mapping):
+        return values
+    if values.keys() != set(range(n)):
+        raise InputError(f"{name} as a dictionary needs the keys 0 to {n - 1}; or give a list in item order")
+    return [values[item] for item in range(n)]
+
+
+def check_items(values: Any, n: int, name: str) -> list[int]:
+    """The indices that `values` lists or masks."""
+    if isinstance(values, Iterable) and not isinstance(values, str | bytes | Mapping):
+        values = values.tolist() if hasattr(values, "tolist") else list(values)
+        if len(values) == n > 2 and all(not isinstance(v, bool | np.bool_) and v in (0, 1) for v in values):
+            raise InputError(f"{name} looks like a mask of 0 and 1; give booleans, or the items' indices")
+    return as_items(values, n, name)
 
 
 def check_count(value: Any, name: str) -> float:
-    if not isinstance(value, int | np.integer) or value < 0:
+    if isinstance(value, bool) or not isinstance(value, Integral) or value < 0:
         raise InputError(f"{name} must be a whole number that is not negative, not {value!r}")
     return float(value)
 
 
-def group_rows(groups: Any, limit: Any, n: int) -> tuple[Any, list[float]]:
-    """A row of members for each group, and its limit."""
-    if np.ndim(groups) != 1 or len(groups) != n:
+def _is_missing(label: Any) -> bool:
+    """NaN equals nothing, and pandas' NA does not know."""
+    same = label == label
+    return not (isinstance(same, bool | np.bool_) and same)
+
+
+def _group_labels(groups: Any, n: int) -> list[Hashable]:
+    labels = in_item_order(groups, n, "groups")
+    if isinstance(labels, Iterable) and not isinstance(labels, str | bytes | Set):
+        labels = labels.tolist() if hasattr(labels, "tolist") else list(labels)
+    if not isinstance(labels, list) or len(labels) != n or getattr(groups, "ndim", 1) != 1:
         raise InputError(f"a group limit needs `groups`, with a label for each of the {n} items")
-    number = {label: row for row, label in enumerate(dict.fromkeys(groups))}
-    members = sparse.eye_array(len(number), format="csc")[:, [number[label] for label in groups]]
-    limits = (limit.get(label, n) if isinstance(limit, Mapping) else limit for label in number)
-    return members, [check_count(most, "group_limit") for most in limits]
+    for item, label in enumerate(labels):
+        if not isinstance(label, Hashable) or _is_missing(label):
+            raise InputError(f"groups[{item}] is {label!r}; a label is one number or string")
+    return labels
+
+
+def group_rows(groups: Any, limit: Any, n: int) -> tuple[Any, list[float]]:
+    """A row of members for each group, and its limit. A group that a dictionary omits has none."""
+    labels = _group_labels(groups, n)
+    rows = {label: row for row, label in enumerate(dict.fromkeys(labels))}
+    limits = dict(limit.items()) if hasattr(limit, "items") else dict.fromkeys(rows, limit)
+    for label in limits:
+        if label not in rows:
+            known = ", ".join(map(repr, list(rows)[:5]))
+            raise InputError(f"group_limit names {label!r}, but no item is in that group; some are {known}")
+    members = sparse.eye_array(len(rows), format="csc")[:, [rows[label] for label in labels]]
+    return members, [check_count(limits.get(label, n), "group_limit") for label in rows]
+
+
+def with_ancestors(items: Iterable[int], parents: np.ndarray) -> set[int]:
+    found: set[int] = set()
+    for item in items:
+        while item >= 0 and item not in found:
+            found.add(item)
+            item = int(parents[item])
+    return found
 
 
 def check_parents(parents: Iterable[int | None], n: int) -> np.ndarray:
     """A forest over n items as an integer array. Items count from 0, and a root has -1 or None."""
-    if isinstance(parents, str | dict | set) or not np.iterable(parents):
+    if isinstance(parents, str | bytes | Mapping | Set) or not np.iterable(parents):
         raise InputError(f"parents must be a list with one entry an item, not {type(parents).__name__}")
     entries = [-1 if parent is None else parent for parent in parents]
     if len(entries) != n:

@@ -2,13 +2,20 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from optsum.algorithms.constraints import Constraints, check_count, check_parents, group_rows
+from optsum.algorithms.constraints import (
+    Constraints,
+    check_count,
+    check_items,
+    check_parents,
+    group_rows,
+    in_item_order,
+    with_ancestors,
+)
 from optsum.algorithms.limits import DEFAULT_TIME_LIMIT
 from optsum.errors import InputError
 from optsum.forms.arrays import as_vector
@@ -35,13 +42,13 @@ class Space(NamedTuple):
     costs: Floats
     capacity: float
     allowed: Flags
-    forced: Ints
-    starts: Ints
-    rows: Ints
-    amounts: Floats
-    limits: Floats
-    loose_limits: Floats  # limits for a set that can still grow
-    packing: bool  # whether dropping an item from a feasible set always leaves one
+    starts: Ints  # of each item's entries in `rows` and `amounts`
+    forced: Ints = _NO_INTS
+    rows: Ints = _NO_INTS
+    amounts: Floats = _NO_FLOATS
+    limits: Floats = _NO_FLOATS
+    loose_limits: Floats = _NO_FLOATS  # limits for a set that can still grow
+    packing: bool = True  # whether dropping an item from a feasible set always leaves one
 
 
 class Run(NamedTuple):
@@ -90,11 +97,13 @@ class Problem:
         if not isinstance(budget, int | float | np.number) or not budget >= 0:
             raise InputError(f"the budget must be a number that is not negative, not {budget!r}")
         self.form, self.n, self.budget = form, form.n, budget
-        self.costs = as_vector(1.0 if costs is None else costs, self.n, "costs")
+        self.costs = as_vector(
+            1.0 if costs is None else in_item_order(costs, self.n, "costs"), self.n, "costs"
+        )
         capacity = float(budget) * (1 + FIT_TOLERANCE) if budget < math.inf else 2 * float(self.costs.sum())
-        no_rows = (np.zeros(self.n + 1, dtype=np.int64), _NO_INTS, _NO_FLOATS, _NO_FLOATS, _NO_FLOATS, True)
-        self.space = Space(self.costs, capacity, self.costs <= capacity, _NO_INTS, *no_rows)
-        if constraints is not None:
+        no_entries = np.zeros(self.n + 1, dtype=np.int64)
+        self.space = Space(self.costs, capacity, allowed=self.costs <= capacity, starts=no_entries)
+        if constraints:
             self.space = self._constrained(constraints).space
 
     def _with(self, **changes: Any) -> "Problem":
@@ -119,41 +128,41 @@ class Problem:
         matrix.eliminate_zeros()
         limits = np.append(self.space.limits, limits)
         relief = np.bincount(matrix.indices, np.maximum(-matrix.data, 0), len(limits))
-        rows = (matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64), matrix.data)
-        packing = not relief.any() and bool((limits >= 0).all())
-        return self._with(space=Space(*self.space[:4], *rows, limits, limits + relief, packing))
+        space = self.space._replace(
+            starts=matrix.indptr.astype(np.int64),
+            rows=matrix.indices.astype(np.int64),
+            amounts=matrix.data,
+            limits=limits,
+            loose_limits=limits + relief,
+            packing=not relief.any() and bool((limits >= 0).all()),
+        )
+        return self._with(space=space)
 
     def side_matrix(self) -> sparse.csc_array:
         space = self.space
         return sparse.csc_array((space.amounts, space.rows, space.starts), shape=(len(space.limits), self.n))
 
-    def _constrained(self, rules: Constraints) -> "Problem":
+    def _constrained(self, constraints: Constraints) -> "Problem":
+        rules: dict[str, Any] = {name: rule for name, rule in constraints.items() if rule is not None}
+        include = set(check_items(rules.get("include", ()), self.n, "include"))
+        exclude = set(check_items(rules.get("exclude", ()), self.n, "exclude"))
         problem = self
-        for name in ("include", "exclude"):
-            for item in getattr(rules, name):
-                if not isinstance(item, int | np.integer) or not 0 <= item < self.n:
-                    raise InputError(f"{name} names item {item!r}, but the items are 0 to {self.n - 1}")
-        if rules.max_items is not None:
-            problem = problem.limiting(np.ones((1, self.n)), check_count(rules.max_items, "max_items"))
-        if as_vector(rules.min_cost, 1, "min_cost")[0]:
-            shares = self.costs[None] / rules.min_cost
-            problem = problem.limiting(-shares, FIT_TOLERANCE - 1)
-        if rules.group_limit is not None:
-            problem = problem.limiting(*group_rows(rules.groups, rules.group_limit, self.n))
-        if rules.parents is not None:
-            parents = check_parents(rules.parents, self.n)
+        if "max_items" in rules:
+            problem = problem.limiting(np.ones((1, self.n)), check_count(rules["max_items"], "max_items"))
+        if min_cost := as_vector(rules.get("min_cost", 0.0), 1, "min_cost")[0]:
+            problem = problem.limiting(-self.costs[None] / min_cost, FIT_TOLERANCE - 1)
+        if "group_limit" in rules:
+            problem = problem.limiting(*group_rows(rules.get("groups"), rules["group_limit"], self.n))
+        if "parents" in rules:
+            parents = check_parents(rules["parents"], self.n)
             children = np.flatnonzero(parents >= 0)
             identity = sparse.eye_array(self.n, format="csr")
-            problem = problem.limiting(
-                identity[children] - identity[parents[children]], np.zeros(len(children))
-            )
-            needed = list(rules.include)
-            for item in needed:
-                needed.extend({int(parents[item])} - {-1, *needed})
-            rules = replace(rules, include=needed)
-        if clash := sorted(set(rules.include) & set(rules.exclude)):
+            child_less_parent = identity[children] - identity[parents[children]]
+            problem = problem.limiting(child_less_parent, np.zeros(len(children)))
+            include = with_ancestors(include, parents)
+        if clash := sorted(include & exclude):
             raise Infeasible(f"item {clash[0]} must be both in and out")
-        problem = problem.fixing(rules.include, rules.exclude)
+        problem = problem.fixing(include, exclude)
         if (cost := self.cost(problem.space.forced)) > self.space.capacity:
             raise Infeasible(f"the items that must be in cost {cost:g}, over the budget of {self.budget:g}")
         return problem

@@ -5,41 +5,77 @@ from typing import Any
 
 import numpy as np
 
-from optsum.algorithms.partial import begin, copy_into, fits, push, satisfied
+from optsum.algorithms.partial import Partial, begin, copy_into, fits, push, satisfied
 from optsum.algorithms.problem import Problem, Space
-from optsum.algorithms.tolerance import NOISE
+from optsum.algorithms.tolerance import noise
 from optsum.jit.compiled import run_kernel
-from optsum.jit.kernel import Floats, Ints
+from optsum.jit.kernel import Floats, Ints, leaf
+from optsum.jit.timer import Timer, expired, interrupted, new_timer
 
-_MOST_ITEMS = 300  # the work grows with the square of the set
+_DROPPED = -1
+# Chosen items times stored entries. Beyond this, an item is only swapped for one worth the same alone.
+_MOST_WORK = 3e7
 
 
-def _tidy(f: Any, space: Space, state: Floats, items: Ints) -> None:
-    """From the last item down: drop it if idle (as -1), or swap it for the first equal item."""
-    origin, p = begin(f, space, state), begin(f, space, state)
+@leaf
+def _replacement(f: Any, space: Space, others: Partial, item: int, alone: Floats, timer: Timer) -> int:
+    """What should stand beside `others`: nothing if `item` is idle, else the first item as good."""
+    gain = f.gain(others.state, item)
+    if gain <= 0 and satisfied(space, others, -1):
+        return _DROPPED
+    if space.packing:
+        for rival in range(item):
+            alike = space.costs[rival] == space.costs[item] and alone[rival] == alone[item]
+            if alike and fits(space, others, rival, space.limits):
+                if expired(timer):
+                    break
+                if f.gain(others.state, rival) >= gain - noise(gain):
+                    return rival
+    return item
+
+
+def _tidy(f: Any, space: Space, state: Floats, items: Ints, twins_only: bool, deadline: float) -> bool:
+    """Replace `items` from the last one down, and tell whether the time sufficed.
+
+    Each needs the set of all the others. `outside[level]` holds the items outside the current block
+    of 2^level places, so that k items take k log k additions rather than k^2.
+    """
+    gains, additions = new_timer(deadline), new_timer(deadline)
+    levels = 0
+    while 1 << levels < len(items):
+        levels += 1
+    outside = [begin(f, space, state) for _ in range(levels + 1)]
+    alone = np.zeros(len(space.costs))
+    for item in range(len(alone) if twins_only else 0):
+        if expired(gains):
+            return False
+        if space.allowed[item]:
+            alone[item] = f.gain(outside[levels].state, item)
     for place in range(len(items) - 1, -1, -1):
-        item = items[place]
-        if not origin.free[item]:
-            continue
-        copy_into(p, origin)
-        for other in items:
-            if other != item and other >= 0 and origin.free[other]:
-                push(f, space, p, other, 0.0)
-        gain = f.gain(p.state, item)
-        if gain <= 0 and satisfied(space, p, -1):
-            items[place] = -1
-        elif space.packing:
-            for other in range(item):
-                if space.costs[other] == space.costs[item] and fits(space, p, other, space.limits):  # noqa: SIM102
-                    if f.gain(p.state, other) >= gain - NOISE * abs(gain):
-                        items[place] = other
-                        break
+        for level in range(levels - 1, -1, -1):
+            width = 1 << level
+            if place == len(items) - 1 or (place + 1) % width == 0:  # a new block begins
+                copy_into(outside[level], outside[level + 1])
+                sibling = ((place // width) ^ 1) * width
+                for item in items[sibling : sibling + width]:
+                    if expired(additions):
+                        return False
+                    if item != _DROPPED:
+                        push(f, space, outside[level], item, 0.0)
+        items[place] = _replacement(f, space, outside[0], items[place], alone, gains)
+        if interrupted(gains):
+            return False
+    return True
 
 
-def tidy(problem: Problem, selected: Sequence[int]) -> list[int]:
-    """A set worth as much, without items that gain nothing, and with the first of identical items."""
-    if len(selected) > _MOST_ITEMS and not isinstance(problem.form.kernel, tuple):
-        return list(selected)
-    items = np.array(sorted(selected), dtype=np.int64)
-    run_kernel(_tidy, problem.form.kernel, problem.space, problem.form.start(), items)
-    return [item for item in items.tolist() if item >= 0]
+def tidy(problem: Problem, selected: Sequence[int], deadline: float = np.inf) -> tuple[list[int], bool]:
+    """A set worth as much, without items that gain nothing, and with the first of identical items.
+
+    Also tells whether it got through all items before `deadline`.
+    """
+    form, space = problem.form, problem.space
+    forced = space.forced.tolist()
+    items = np.array(sorted(set(selected).difference(forced)), dtype=np.int64)
+    twins_only = bool(len(items) * (form.size + problem.n) > _MOST_WORK)
+    finished = run_kernel(_tidy, form.kernel, space, form.start(), items, twins_only, deadline)
+    return sorted([*forced, *(item for item in items.tolist() if item != _DROPPED)]), finished

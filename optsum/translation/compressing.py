@@ -1,7 +1,6 @@
 """The problem whose items are phrases, and its answers as text."""
 
 import re
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -95,12 +94,12 @@ def compressive_problem(task: Task, form: CompressedText, openings: Ints | Float
     """The task's constraints are on sentences, except for a minimum length."""
     count, rules = form.sentence_count, task.constraints
     costs = np.append(openings, form.chains.lengths[count:] * (task.unit != "sentences"))
-    problem = Problem(form, task.budget, costs, Constraints(min_cost=rules.min_cost))
+    problem = Problem(form, task.budget, costs, Constraints(min_cost=rules.get("min_cost")))
     problem = problem.limiting(sparse.csr_array(form.ties(), shape=(2 * count, form.n)), np.zeros(2 * count))
-    sentences = Problem(Additive(np.zeros(count)), task.budget, 0.0, replace(rules, min_cost=0.0))
+    sentences = Problem(Additive(np.zeros(count)), task.budget, 0.0, rules | Constraints(min_cost=None))
     space = sentences.space
     if len(space.limits):
         rows = sparse.csr_array(sentences.side_matrix())
         rows.resize((len(space.limits), form.n))
         problem = problem.limiting(rows, space.limits)
-    return problem.fixing(space.forced.tolist(), rules.exclude)
+    return problem.fixing(space.forced.tolist(), rules.get("exclude") or ())

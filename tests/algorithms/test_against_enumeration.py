@@ -6,7 +6,7 @@ import pytest
 
 from analysis.random_problems import FORMS, all_values, random_problem
 from optsum.algorithms.problem import Infeasible
-from optsum.algorithms.result import run_solver
+from optsum.algorithms.solve import run_solver
 from optsum.registry import SOLVERS
 from optsum.solver import find_solver
 

@@ -7,8 +7,8 @@ from itertools import combinations, product
 import pytest
 
 from optsum.algorithms.problem import Run
-from optsum.algorithms.result import run_solver
 from optsum.algorithms.search.overlap.dinkelbach import dinkelbach
+from optsum.algorithms.solve import run_solver
 from optsum.errors import InputError, NotApplicable
 from optsum.forms.overlap import Overlap
 from optsum.forms.separable import Separable

@@ -7,7 +7,6 @@ import numpy as np
 from optsum.algorithms.bounds.lagrangian.linear import linear_bound
 from optsum.algorithms.heuristics.greedy import incumbent
 from optsum.algorithms.heuristics.guarantees import FULL, HALF, guarantee
-from optsum.algorithms.heuristics.queue import Queue, choose, load, new_queue
 from optsum.algorithms.knapsack import pack
 from optsum.algorithms.partial import (
     Partial,
@@ -22,10 +21,11 @@ from optsum.algorithms.partial import (
     record_of,
 )
 from optsum.algorithms.problem import Answer, Problem, Run, Space
+from optsum.algorithms.queue import Queue, choose, load, new_queue
 from optsum.errors import InputError
-from optsum.jit.clock import now
 from optsum.jit.compiled import run_kernel
 from optsum.jit.kernel import Floats, leaf
+from optsum.jit.timer import expired, interrupted, new_timer
 
 
 @leaf
@@ -56,7 +56,10 @@ def _enumerate(
     penalties: Floats,
     deadline: float,
 ) -> bool:
-    """Visit the seeds in lexicographic order. No set is worth more than `top` less its penalties."""
+    """Visit the seeds in lexicographic order, and tell whether the time sufficed for all.
+
+    No set is worth more than `top` less its items' penalties.
+    """
     n = len(space.costs)
     seeds = [begin(f, space, state) for _ in range(depth + 2)]
     work = seeds[-1]
@@ -64,13 +67,16 @@ def _enumerate(
     cursors, tops = np.zeros(depth + 1, np.int64), np.full(depth + 1, top)
     bounds, prices = np.full(depth, np.inf), np.zeros(depth)
     packed, densities = np.empty(n + 1, np.int64), np.empty(n + 1)
-    q = new_queue(np.zeros(n), np.full(n, -1, np.int64), space.costs)
+    q = new_queue(np.zeros(n), np.full(n, -1, np.int64), space.costs, deadline)
+    visits = new_timer(deadline)
     level, entering = 0, True
     while level >= 0:
         seed = seeds[level]
         if entering:
             entering = False
             for item in range(n):
+                if expired(q.timer):
+                    return False
                 usable = seed.free[item] and space.costs[item] <= seed.room[0]
                 gains[level, item] = f.gain(seed.state, item) if usable else 0.0
             if submodular:
@@ -90,7 +96,7 @@ def _enumerate(
         marginal = bounds[level] + min(0.0, gain - prices[level] * space.costs[item])
         if min(tops[level + 1], marginal) <= best.value[0]:
             continue
-        if now() > deadline:
+        if expired(visits):
             return False
         child = seeds[level + 1]
         copy_into(child, seed)
@@ -99,6 +105,8 @@ def _enumerate(
         copy_into(work, child)
         assign(q.gains, gains[level])
         _complete(f, space, work, q, submodular and space.packing, best, tops[level + 1], penalties)
+        if interrupted(q.timer):
+            return False
         if level + 1 < depth:
             level, entering = level + 1, True
             cursors[level] = item + 1

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from optsum.algorithms.heuristics.greedy import greedy_form
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.forms.compression import Compression
 
@@ -90,12 +89,13 @@ class _Grower:
         return []
 
 
-@greedy_form.register(Compression)
 def grow(form: Compression, problem: Problem, run: Run, r: float = 1.0) -> Answer:
     """Add the densest compression until none fits, or take the best single one. There is no guarantee."""
     grower, space, count = _Grower(form, problem, r), problem.space, form.sentence_count
     forced = [item for item in space.forced.tolist() if item < count]
-    least = problem.costs[:count] + form.chains.lengths[:count] * problem.costs[count:].any()
+    least = problem.costs[:count]  # that a sentence can cost
+    if problem.costs[count:].any():
+        least = least + form.chains.lengths[:count]
     holders, rows = defaultdict(set), problem.side_matrix()
     for key, sentence in zip(grower.keys, form.chains.owners.tolist()):
         holders[key].add(sentence)
@@ -103,10 +103,14 @@ def grow(form: Compression, problem: Problem, run: Run, r: float = 1.0) -> Answe
     selected: list[int] = []
     known: dict[int, Candidate] = {}
     stale, single, loads = set(unused), Candidate(0, -math.inf, 0, []), np.zeros(len(space.limits))
-    while not selected or forced or not run.overdue:
+    timed_out = False
+    while not timed_out:
         spare = room - least[forced[1:]].sum()
         for sentence in sorted(stale & unused):
             known.pop(sentence, None)
+            if known and sentence not in forced and run.overdue:
+                timed_out = True
+                continue
             if least[sentence] <= spare and (found := grower.candidates(sentence, spare)):
                 known[sentence] = max(found)
                 if not selected:
@@ -129,5 +133,6 @@ def grow(form: Compression, problem: Problem, run: Run, r: float = 1.0) -> Answe
         stale = {s for s in known if known[s].cost > room}.union(*(holders[key] for key in keys if key))
         if forced:
             forced, stale = forced[1:], set(unused)
+        timed_out = not forced and run.overdue
     answers = [items for items in (selected, single.items) if problem.feasible(items)]
-    return Answer(max(answers, key=form.value, default=None), method="growing", timed_out=run.overdue)
+    return Answer(max(answers, key=form.value, default=None), method="growing", timed_out=timed_out)

@@ -7,7 +7,6 @@ import numpy as np
 from optsum.algorithms.bounds.lagrangian.linear import applies, linear_bound
 from optsum.algorithms.heuristics.greedy import incumbent
 from optsum.algorithms.heuristics.neighbours import Index, index_of, take_out, update_gains
-from optsum.algorithms.heuristics.queue import complete, draw, new_queue, new_seed
 from optsum.algorithms.partial import (
     Partial,
     Record,
@@ -23,21 +22,21 @@ from optsum.algorithms.partial import (
     satisfied,
 )
 from optsum.algorithms.problem import Answer, Problem, Run, Space
+from optsum.algorithms.queue import complete, draw, new_queue, new_seed
 from optsum.algorithms.tolerance import cutoff
-from optsum.jit.clock import now
 from optsum.jit.compiled import run_kernel
 from optsum.jit.kernel import Floats, Ints, leaf
+from optsum.jit.timer import Timer, expired, interrupted, new_timer
 
 _WINDOW = 64  # the most members tried for removal in one move
 _BLOCK = 32
-_QUICK = 200_000  # entries in an index with which a whole move takes no noticeable time
 
 
 @leaf
 def _best_addition(
     space: Space, p: Partial, gains: Floats, barred: Ints, move: int, best: Record, to_beat: float
 ) -> int:
-    """The item that lifts the set highest above `to_beat`; a barred one only for a new record."""
+    """The item that takes the set's value highest above `to_beat`; a barred one only for a new record."""
     chosen, least, room = -1, to_beat - p.value[0], p.room[0]
     for first in range(0, len(gains), _BLOCK):
         last, hopeful = min(first + _BLOCK, len(gains)), False
@@ -48,6 +47,15 @@ def _best_addition(
                 if barred[item] < move or beats(p.value[0] + gains[item], best):
                     chosen, least = item, gains[item]
     return chosen
+
+
+@leaf
+def _rebuild(f: Any, space: Space, origin: Partial, items: Ints, p: Partial, timer: Timer) -> None:
+    """Make `p` the set of `items`, from scratch so that no rounding error piles up."""
+    copy_into(p, origin)
+    for item in items:
+        if p.free[item] and not expired(timer):
+            push(f, space, p, item, f.gain(p.state, item))
 
 
 def _tabu(
@@ -61,16 +69,16 @@ def _tabu(
     patience: int,
     seed: Ints,
     deadline: float,
-) -> None:
+) -> bool:
+    """Improve `best` until it nears the bound `top` or patience ends; tell whether time ran out first."""
     n = len(space.costs)
     origin, p, rest = begin(f, space, state), begin(f, space, state), begin(f, space, state)
     gains, rest_gains, barred = np.zeros(n), np.zeros(n), np.zeros(n, np.int64)
-    q = new_queue(np.zeros(n), np.zeros(n, np.int64), np.zeros(n))
-    for item in best.items[: max(best.size[0], 0)]:
-        if p.free[item]:
-            push(f, space, p, item, f.gain(p.state, item))
+    q = new_queue(np.zeros(n), np.zeros(n, np.int64), np.zeros(n), deadline)
+    timer, swaps = q.timer, new_timer(deadline)  # one counts gains, the other passes over all items
+    _rebuild(f, space, origin, best.items[: max(best.size[0], 0)], p, timer)
     move, last_gain, restart_at, stale = 0, 0, min(5000, patience // 5), True
-    while move - last_gain < patience and top > cutoff(best.value[0], 0.0, 0.0) and now() < deadline:
+    while move - last_gain < patience and top > cutoff(best.value[0], 0.0, 0.0):
         move += 1
         if move >= restart_at:
             copy_into(p, origin)
@@ -79,10 +87,12 @@ def _tabu(
             complete(f, space, p, q, submodular and space.packing)
             restart_at, stale = move + min(5000, patience // 5), True
         if stale:
-            update_gains(f, index, -1, p, p, gains)
+            update_gains(f, index, -1, p, p, gains, timer)
             stale = False
         if offer(best, space, p, -1, 0.0):
             last_gain = move
+        if interrupted(timer) or expired(swaps):
+            return True
         # An addition must gain, or it would only clutter the set.
         to_beat = p.value[0] if satisfied(space, p, -1) else -np.inf
         leaving, entering = -1, _best_addition(space, p, gains, barred, move, best, to_beat)
@@ -93,13 +103,13 @@ def _tabu(
             place = origin.size[0] + (offset + turn) % members
             if barred[p.items[place]] >= move:
                 continue
-            if not 0 < len(index.items) < _QUICK and now() > deadline:
-                break
-            take_out(f, space, index, origin, p, place, rest)
+            take_out(f, space, index, origin, p, place, rest, timer)
             if rest.value[0] > max(value, p.value[0]) and satisfied(space, rest, -1):
                 leaving, entering, value = place, -1, rest.value[0]
             assign(rest_gains, gains)
-            update_gains(f, index, p.items[place], p, rest, rest_gains)
+            update_gains(f, index, p.items[place], p, rest, rest_gains, timer)
+            if interrupted(timer) or expired(swaps):
+                return True
             item = _best_addition(space, rest, rest_gains, barred, move, best, value)
             if item >= 0:
                 leaving, entering, value = place, item, rest.value[0] + rest_gains[item]
@@ -108,19 +118,20 @@ def _tabu(
         if leaving >= 0:
             item = p.items[leaving]
             barred[item] = move + 5 + draw(seed, 10)
-            take_out(f, space, index, origin, p, leaving, rest)
-            update_gains(f, index, item, p, rest, gains)
-            copy_into(p, origin)  # built anew, so that no rounding error piles up
-            for member in rest.items[origin.size[0] : rest.size[0]]:
-                push(f, space, p, member, f.gain(p.state, member))
+            take_out(f, space, index, origin, p, leaving, rest, timer)
+            update_gains(f, index, item, p, rest, gains, timer)
+            _rebuild(f, space, origin, rest.items[: rest.size[0]], p, timer)
+            if interrupted(timer):
+                return True
             stale = not len(index.items)
         if entering >= 0:
             barred[entering] = move + 1 + draw(seed, 3)
             copy_into(rest, p)
             push(f, space, p, entering, f.gain(p.state, entering))
-            update_gains(f, index, entering, rest, p, gains)
+            update_gains(f, index, entering, rest, p, gains, timer)
             stale = False
     offer(best, space, p, -1, 0.0)
+    return False
 
 
 def local_search(problem: Problem, run: Run, *, patience: int = 0) -> Answer:
@@ -138,5 +149,5 @@ def improve(problem: Problem, run: Run, floor: Answer, patience: int = 0) -> Ans
     indexed, index = index_of(form, applies(problem))
     moves = patience if patience > 0 else max(200, problem.n**2 // 2)
     arguments = (index, form.submodular, best, top, moves, new_seed(run.seed), run.deadline)
-    run_kernel(_tabu, indexed.kernel, problem.space, indexed.start(), *arguments)
-    return Answer(items_of(best), form.empty_value + top, timed_out=run.remaining <= 0)
+    timed_out = run_kernel(_tabu, indexed.kernel, problem.space, indexed.start(), *arguments)
+    return Answer(items_of(best), form.empty_value + top, timed_out=timed_out)

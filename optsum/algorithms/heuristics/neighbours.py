@@ -1,4 +1,7 @@
-"""The gains at a set's neighbours: by column for a sparse separable form, else from scratch."""
+"""The gains at a set's neighbours: by column for a sparse separable form, else from scratch.
+
+Work that a timer interrupts leaves its results unusable.
+"""
 
 from typing import Any, NamedTuple
 
@@ -11,6 +14,7 @@ from optsum.forms.functions import Additive
 from optsum.forms.separable import SparseKernel
 from optsum.forms.shapes import CAP, MAX, rise
 from optsum.jit.kernel import Floats, Ints, leaf
+from optsum.jit.timer import Timer, expired
 
 
 class Index(NamedTuple):
@@ -37,10 +41,14 @@ def index_of(form: Form, by_column: bool) -> tuple[Form, Index]:
 
 
 @leaf
-def update_gains(f: Any, index: Index, item: int, old: Partial, new: Partial, gains: Floats) -> None:
+def update_gains(
+    f: Any, index: Index, item: int, old: Partial, new: Partial, gains: Floats, timer: Timer
+) -> None:
     """Carry all gains from one set to another that differs in `item`; with -1, compute them anew."""
     if item < 0 or not len(index.items):
         for other in range(len(gains)):
+            if expired(timer):
+                return
             gains[other] = f.gain(new.state, other) if new.free[other] or len(index.items) else 0.0
         return
     g = index.by_item
@@ -62,7 +70,7 @@ def update_gains(f: Any, index: Index, item: int, old: Partial, new: Partial, ga
 
 @leaf
 def take_out(
-    f: Any, space: Space, index: Index, origin: Partial, p: Partial, place: int, rest: Partial
+    f: Any, space: Space, index: Index, origin: Partial, p: Partial, place: int, rest: Partial, timer: Timer
 ) -> None:
     """Make `rest` the set `p` without its member at `place`, which may not come back."""
     item, g = p.items[place], index.by_item
@@ -86,6 +94,8 @@ def take_out(
     else:
         copy_into(rest, origin)
         for other in p.items[origin.size[0] : p.size[0]]:
+            if expired(timer):
+                return
             if other != item:
                 push(f, space, rest, other, 0.0)
         rest.free[item] = False

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from optsum.algorithms.result import run_solver
+from optsum.algorithms.solve import run_solver
 from optsum.commands.solve_rows import Row, result_row
 from optsum.errors import InputError, SolverError
 from optsum.experiments.solver_kinds import GREEDY_SOLVERS, solver_name

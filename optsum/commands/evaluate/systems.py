@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from optsum.algorithms.result import Result, run_solver
+from optsum.algorithms.result import Result
+from optsum.algorithms.solve import run_solver
 from optsum.commands.solve_rows import Row, result_row
 from optsum.commands.summarize import DEFAULT_OBJECTIVE
 from optsum.errors import InputError, NotApplicable, SolverError, unknown_name

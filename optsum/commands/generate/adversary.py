@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from optsum.algorithms.problem import FIT_TOLERANCE, Problem
-from optsum.algorithms.result import run_solver
+from optsum.algorithms.solve import run_solver
 from optsum.commands.generate.worst_cases import Record, coverage
 from optsum.errors import InputError
 from optsum.forms.functions import Coverage

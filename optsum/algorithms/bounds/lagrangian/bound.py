@@ -12,9 +12,9 @@ from optsum.algorithms.bounds.lagrangian.presolve import CURVED
 from optsum.algorithms.bounds.lagrangian.subgradient import descend
 from optsum.algorithms.bounds.lagrangian.workspace import Relaxation, lay_out, new_relaxation
 from optsum.algorithms.bounds.units import usable_capacity
-from optsum.algorithms.heuristics.queue import complete, new_queue
 from optsum.algorithms.partial import Partial, begin, copy_into, offer, push
 from optsum.algorithms.problem import Space
+from optsum.algorithms.queue import complete, new_queue
 from optsum.forms.separable import SparseKernel
 from optsum.jit.kernel import Flags, Floats, Ints, jitable, leaf
 

@@ -7,8 +7,10 @@ import numpy as np
 from optsum.algorithms.partial import Partial, fits, push, satisfied
 from optsum.algorithms.problem import Space
 from optsum.jit.kernel import Floats, Ints, jitable, leaf
+from optsum.jit.timer import Timer, allowance, expired, new_timer
 
-_HUGE = 1e300
+_HUGE = 1e304  # the largest key; rounding multiplies it by 8193
+_LARGE_GAIN = 2.0**30
 
 
 class Queue(NamedTuple):
@@ -19,19 +21,23 @@ class Queue(NamedTuple):
     divisors: Floats
     keys: Floats
     winners: Ints
+    timer: Timer  # counts gains; once it has expired, the queue offers no more items
 
 
 @jitable
-def new_queue(gains: Floats, stamps: Ints, divisors: Floats) -> Queue:
-    return Queue(gains, stamps, divisors, np.empty(len(divisors)), np.empty(2 * len(divisors), np.int32))
+def new_queue(gains: Floats, stamps: Ints, divisors: Floats, deadline: float = np.inf) -> Queue:
+    n = len(divisors)
+    return Queue(gains, stamps, divisors, np.empty(n), np.empty(2 * n, np.int32), new_timer(deadline))
 
 
 @leaf
 def density(gain: float, divisor: float) -> float:
     """gain / divisor, rounded to 40 bits so that equal ratios tie whatever their rounding errors."""
     if divisor == 0:
-        return _HUGE if gain > 0 else -_HUGE if gain < 0 else 0.0
+        return np.sign(gain) * _HUGE
     ratio = min(max(gain / divisor, -_HUGE), _HUGE)
+    if gain >= _LARGE_GAIN and gain == np.floor(gain):  # it has no error, and would tie with gain + 1
+        return ratio
     split = 8193.0 * ratio
     return split - (split - ratio)
 
@@ -83,6 +89,8 @@ def leader(f: Any, space: Space, p: Partial, q: Queue, fitting: bool) -> int:
             if misses == 8 + len(q.keys) // 32:  # the budget is running out: one sweep is cheaper
                 load(q, p, space, p.room[0])
             continue
+        if expired(q.timer):
+            break
         refresh(f, q, p, item)
         key = density(q.gains[item], q.divisors[item])
         if key >= q.keys[item]:
@@ -95,14 +103,20 @@ def leader(f: Any, space: Space, p: Partial, q: Queue, fitting: bool) -> int:
 def _scan(f: Any, space: Space, p: Partial, q: Queue) -> int:
     """The best item that fits, by computing every gain."""
     best, best_key, room = -1, -np.inf, p.room[0]
-    for item in range(len(q.keys)):
-        if p.free[item] & (space.costs[item] <= room):
-            gain = f.gain(p.state, item)
-            if gain >= best_key * q.divisors[item] or best_key < 0:
-                key = density(gain, q.divisors[item])
-                if key > best_key and fits(space, p, item, space.limits):
-                    best, best_key = item, key
-                    q.gains[item], q.stamps[item] = gain, p.size[0]
+    first, n = 0, len(q.keys)
+    while first < n:
+        last = first + allowance(q.timer, n - first)
+        if last == first:
+            return -1
+        for item in range(max(first, 0), last):  # indices that are known not to be negative are faster
+            if p.free[item] & (space.costs[item] <= room):
+                gain = f.gain(p.state, item)
+                if gain >= best_key * q.divisors[item] or best_key < 0:
+                    key = density(gain, q.divisors[item])
+                    if key > best_key and fits(space, p, item, space.limits):
+                        best, best_key = item, key
+                        q.gains[item], q.stamps[item] = gain, p.size[0]
+        first = last
     return best
 
 
@@ -110,15 +124,19 @@ def _scan(f: Any, space: Space, p: Partial, q: Queue) -> int:
 def choose(f: Any, space: Space, p: Partial, q: Queue, lazy: bool, fill: bool) -> int:
     """Greedy's next item, or -1. It must gain something, unless to `fill` or to reach a minimum."""
     item = leader(f, space, p, q, True) if lazy else _scan(f, space, p, q)
-    return item if item < 0 or q.gains[item] > 0 or fill or not satisfied(space, p, -1) else -1
+    if item < 0 or q.gains[item] > 0 or fill or not satisfied(space, p, -1):
+        return item
+    return -1
 
 
 @leaf
 def complete(f: Any, space: Space, p: Partial, q: Queue, lazy: bool) -> None:
-    """Extend a set greedily for as long as that gains."""
+    """Extend a set greedily for as long as that gains and the queue's time lasts."""
     for item in range(len(q.keys)):
         q.stamps[item] = -1
         if p.free[item]:
+            if expired(q.timer):
+                return
             refresh(f, q, p, item)
     load(q, p, space, p.room[0])
     while True:

@@ -1,0 +1,118 @@
+"""Runs a solver, then checks and rescores its answer."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from optsum.algorithms.limits import DEFAULT_TIME_LIMIT
+from optsum.algorithms.problem import Answer, Infeasible, Problem, Run
+from optsum.algorithms.result import Result
+from optsum.algorithms.search.lagrangian import lagrangian_search
+from optsum.algorithms.tidy import tidy
+from optsum.algorithms.tolerance import NOISE, noise
+from optsum.errors import SolverError
+from optsum.forms.base import Scaled
+from optsum.forms.functions import Additive
+from optsum.jit import clock
+
+Solver = Callable[[Problem, Run], Answer]
+
+_REPAIR_GRACE = 0.1  # seconds, even past a user's limit: a set that breaks a constraint is of no use
+_REPAIR_GAP = 0.2
+
+
+def run_solver(
+    problem: Problem, solver: Solver, time_limit: float | None = None, gap: float = 0.0, seed: int = 0
+) -> Result:
+    """The solver's answer, checked and rescored. None is a time limit that the user did not set."""
+    return checked_result(problem, solver, Run.start(time_limit, gap, seed))
+
+
+def checked_result(problem: Problem, solver: Solver, run: Run) -> Result:
+    """The same within a run that has already begun."""
+    form, start = problem.form, clock.now()
+    answer = _answer(problem, solver, run)
+    if answer.proven or answer.bound < math.inf or answer.guarantee:  # these rest on the form's claims
+        form.check_claims(run.hard_deadline)
+    if answer.selected is None:
+        raise Infeasible() if answer.proven else SolverError("found no feasible set within the time limit")
+    seconds = clock.now() - start
+
+    selected = sorted(answer.selected)
+    if not problem.feasible(selected):
+        raise SolverError(f"returned {selected}, which is over the budget or breaks a constraint")
+    value = form.value(selected)
+    return Result(
+        selected=selected,
+        value=value,
+        cost=problem.cost(selected),
+        status="optimal" if answer.proven else "feasible",
+        upper_bound=value if answer.proven else _checked_bound(answer.bound, value, form.empty_value),
+        guarantee=answer.guarantee,
+        seconds=seconds,
+        order=list(answer.selected),
+        method=answer.method,
+        note=f"{_note(problem, answer)} {form.note}".strip(),
+        has_ratio=form.has_ratio,
+        timed_out=bool(answer.timed_out),
+    )
+
+
+def _answer(problem: Problem, solver: Solver, run: Run) -> Answer:
+    """The solver's answer, repaired if it breaks a constraint and tidied if it is proven."""
+    if isinstance(problem.form, Scaled):  # the same sets are best, and the inner form may have a method
+        answer = _answer(problem.with_form(problem.form.form), solver, run)
+        return answer._replace(bound=problem.form.weight * answer.bound)
+    answer = solver(problem, run)
+    if not answer.proven:
+        stuck = answer.selected is None or (
+            len(problem.space.limits) and not problem.feasible(answer.selected)
+        )
+        return _repaired(problem, run, answer) if stuck and answer.repairable else answer
+    if answer.selected is None:
+        return answer
+    selected, finished = tidy(problem, answer.selected, run.hard_deadline)
+    return answer._replace(selected=selected, timed_out=not finished)
+
+
+def _repaired(problem: Problem, run: Run, answer: Answer) -> Answer:
+    """A heuristic can paint itself into a corner under a minimum; keep as much of its set as can be."""
+    liked = np.zeros(problem.n)
+    liked[list(answer.selected or ())] = 1.0
+    deadline = max(run.deadline, min(clock.now() + DEFAULT_TIME_LIMIT, run.hard_deadline + _REPAIR_GRACE))
+    repairing = run._replace(
+        deadline=deadline, hard_deadline=max(deadline, run.hard_deadline), gap=_REPAIR_GAP
+    )
+    repair = lagrangian_search(problem.with_form(Additive(liked)), repairing).advance().answer()
+    return Answer(
+        repair.selected,
+        answer.bound,
+        proven=repair.proven and repair.selected is None,
+        method="repaired",
+        timed_out=answer.timed_out or repair.timed_out,
+    )
+
+
+def _checked_bound(bound: float, value: float, empty_value: float) -> float | None:
+    """A solver's bound, with room for the rounding of its sums."""
+    if bound == math.inf:
+        return None
+    if bound < value - 1e-6 * max(abs(value), abs(empty_value)) - 1e-12:
+        raise SolverError(f"gave the bound {bound:g}, below its own value of {value:g}")
+    return value if bound - value <= noise(bound) else bound + NOISE * abs(bound)
+
+
+def _note(problem: Problem, answer: Answer) -> str:
+    if answer.timed_out and answer.proven:
+        return "The time limit cut this short after the proof, so some items may add nothing."
+    if answer.timed_out:
+        return "The time limit cut this short; a longer one may give a better set or bound."
+    if answer.selected:
+        return ""
+    if not problem.n:
+        return "There are no items."
+    costs = problem.costs[problem.costs > 0]
+    if len(costs) and costs.min() > problem.space.capacity:
+        return f"Nothing fits the budget of {problem.budget:g}: the cheapest item costs {costs.min():g}."
+    return "No item that fits adds any value."
