@@ -9,7 +9,7 @@ from analysis.common import best_time, data, publish, table
 from optsum.commands.evaluate.systems import choose_systems, run_systems
 from optsum.instance import Instance
 from optsum.io.instances import read_instances
-from optsum.settings import Settings
+from optsum.resources import load_settings
 from optsum.text.tokens import builtin_stopwords, tokenizer
 
 SIZE, CHOSEN = 400, 5
@@ -22,7 +22,7 @@ class PlainTokenizer:
 
 
 def ours(name: str, sentences: tuple[str, ...]) -> None:
-    settings = Settings.of(unit="sentences")
+    settings = load_settings(unit="sentences")
     for drop_stopwords in (False, True):
         tokenizer(settings.text, "en", True, drop_stopwords).clear()  # no stems from the run before
     systems = choose_systems([name], (), (), (), "rouge")

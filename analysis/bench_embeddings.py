@@ -14,6 +14,7 @@ from analysis.mip_baseline import HEADER, compare_with_mip
 from optsum.forms.gram import unit_rows
 from optsum.io.instances import read_instances
 from optsum.objectives import EmbeddingFacilityLocation, LogDet
+from optsum.registry import find_objective
 from optsum.task import Task
 
 
@@ -27,9 +28,9 @@ def clustered(n: int, width: int) -> np.ndarray:
 
 def embdist() -> str:
     tasks = sorted((Task(i) for i in read_instances([data("opinosis")])), key=lambda task: len(task.costs))
-    first = best_time(lambda: Task(tasks[-1].instance).problem("embdist"), 1)
-    later = best_time(lambda: Task(tasks[-1].instance).problem("embdist"))
-    cells = compare_with_mip([task.problem("embdist") for task in tasks], limit=4.0, sample=3)
+    first = best_time(lambda: Task(tasks[-1].instance).problem(find_objective("embdist")), 1)
+    later = best_time(lambda: Task(tasks[-1].instance).problem(find_objective("embdist")))
+    cells = compare_with_mip([task.problem(find_objective("embdist")) for task in tasks], limit=4.0, sample=3)
     return (
         "`embdist` on Opinosis at 100 words. A MIP solver that has not finished after 4 s counts as 4 s.\n\n"
         f"{table(HEADER, [cells])}\n\nBuilding it from the text of the {len(tasks[-1].costs)}-sentence topic "

@@ -20,6 +20,7 @@ from analysis.mip_baseline import HEADER, compare_with_mip
 from optsum.algorithms.problem import Problem
 from optsum.io.instances import read_instances
 from optsum.objectives import Additive, Coverage, FacilityLocation
+from optsum.registry import find_objective
 from optsum.task import Task
 from optsum.text.document import Document
 
@@ -44,7 +45,9 @@ def text() -> None:
         documents = [Document(instance) for instance in list(read_instances(data(corpus)))[1::2]]
         for objective, sample in SAMPLES.items():
             for budget in budgets:
-                problems = (Task(d.instance, None, budget, d).problem(objective) for d in documents)
+                problems = (
+                    Task(d.instance, None, budget, d).problem(find_objective(objective)) for d in documents
+                )
                 rows.append([f"`{objective}`", title, budget, *compare_with_mip(problems, MIP_LIMIT, sample)])
                 print(*rows[-1], file=sys.stderr)
     publish("exact-text", table(["objective", "data", "words", *HEADER], rows))
@@ -59,7 +62,7 @@ def random() -> None:
     optima, rows = known("submodular-optima.csv"), []
     for name in ("coverage", "facility-location"):
         instances = [i for i in read_instances(data("submodular")) if i.numeric["objective"] == name]
-        problems = [Task(instance).problem(name) for instance in instances]
+        problems = [Task(instance).problem(find_objective(name)) for instance in instances]
         values = [optsum.solve(problem.form, problem.budget).value for problem in problems]
         right = sum(abs(value - optima[instance.id]) < 1e-6 for value, instance in zip(values, instances))
         rows.append([name, *compare_with_mip(problems, 30, backends=["scip"]), f"{right}/{len(values)}"])

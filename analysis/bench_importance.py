@@ -9,8 +9,8 @@ from analysis.bench_baselines import CHOSEN, SIZE, theirs
 from analysis.common import best_time, data, publish, table
 from optsum.algorithms.solve import run_solver
 from optsum.io.instances import read_instances
-from optsum.settings import Settings
-from optsum.solver import find_solver
+from optsum.registry import find_objective, find_solver
+from optsum.resources import load_settings
 from optsum.task import Task
 from optsum.text.tokens import tokenizer
 
@@ -27,9 +27,9 @@ CASES = [
 
 def reach(name: str, budget: int, words: str, step: int) -> list[list[str]]:
     instances = list(read_instances(data(name)))[::step]
-    tasks, rows = [Task(instance, Settings.of(time_limit=LIMIT), budget) for instance in instances], []
+    tasks, rows = [Task(instance, load_settings(time_limit=LIMIT), budget) for instance in instances], []
     for objective in (f"{objective}:words={words}" for objective in OBJECTIVES):
-        results = [task.solve(objective, find_solver("exact")) for task in tasks]
+        results = [task.solve(find_objective(objective), find_solver("exact")) for task in tasks]
         times = [1000 * result.seconds for result in results]
         rows.append(
             [
@@ -46,7 +46,7 @@ def reach(name: str, budget: int, words: str, step: int) -> list[list[str]]:
 
 def against_mip() -> str:
     topic = min(read_instances(data("opinosis")), key=lambda instance: len(instance.sentences))
-    problem, cells = Task(topic, budget=100).problem("importance"), []
+    problem, cells = Task(topic, budget=100).problem(find_objective("importance")), []
     for name in ("exact", "cbc", "scip", "highs"):
         result = run_solver(problem, find_solver(name).bind(None), MIP_LIMIT)
         took = f"{result.seconds:.3f} s" if result.status == "optimal" else f"no proof in {MIP_LIMIT:g} s"

@@ -3,16 +3,17 @@
 from analysis.common import data, publish, table
 from analysis.mip_baseline import HEADER, compare_with_mip
 from optsum.io.instances import read_instances
-from optsum.settings import Settings
+from optsum.registry import find_objective
+from optsum.resources import load_settings
 from optsum.task import Task
 
 
 def main() -> None:
-    settings = Settings.of(split="lines", aspects="movie")
+    settings = load_settings(split="lines", aspects="movie")
     tasks = [Task(review, settings, 200) for review in read_instances(data("jayanth2015"))]
     rows = []
     for objective in (f"opinion:a={a}" for a in range(1, 6)):
-        problems = [task.problem(objective) for task in tasks]
+        problems = [task.problem(find_objective(objective)) for task in tasks]
         rows.append([f"`{objective}`", *compare_with_mip(problems, limit=2.0)])
     publish(
         "opinion",

@@ -19,6 +19,7 @@ from analysis.mip_baseline import time_exact
 from optsum.commands.oracle import OBJECTIVE, oracle_rows
 from optsum.io.instances import read_instances
 from optsum.io.rows import Output
+from optsum.registry import find_objective
 from optsum.task import Task
 
 ROUNDS = 7
@@ -98,7 +99,7 @@ def side_by_side(corpus: Path) -> dict[str, float]:
 
 def word_budget(name: str, budget: int, objective: str) -> list[str]:
     tasks = (Task(instance, budget=budget) for instance in read_instances(data(name)))
-    results = [time_exact(task.problem(objective)) for task in tasks]
+    results = [time_exact(task.problem(find_objective(objective))) for task in tasks]
     times = [1000 * result.seconds for result in results]
     proven = f"{sum(result.status == 'optimal' for result in results)}/{len(results)}"
     return [

@@ -21,7 +21,7 @@ import optsum
 from analysis.common import ROOT, best_time, data, publish, table
 from optsum.algorithms.mip.export import program_text
 from optsum.io.instances import read_instances
-from optsum.registry import objective_names
+from optsum.registry import OBJECTIVES, find_objective
 from optsum.task import Task
 from optsum.text.document import Document
 
@@ -80,7 +80,7 @@ def start(folder: Path) -> None:
 
 def commands(folder: Path) -> None:
     def export(path):
-        problem = Task(next(iter(read_instances(path)))).problem("concepts")
+        problem = Task(next(iter(read_instances(path)))).problem(find_objective("concepts"))
         return program_text(problem, problem.model(), "lp")
 
     def saved(size):
@@ -139,7 +139,7 @@ def commands(folder: Path) -> None:
 
 def objectives(folder: Path) -> None:
     rows, paths = [], [document(folder, size) for size in (10, 100, 1000)]
-    names = [name for name in objective_names() if name != "coverage"]
+    names = [name for name in OBJECTIVES.names() if name != "coverage"]
     for name in [*names, "rouge:n=1+2:measure=f", "phrases:compress=true"]:
         rows.append([f"`{name}`"])
         for path in paths:

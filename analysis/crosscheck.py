@@ -13,7 +13,7 @@ from optsum.algorithms.problem import Infeasible
 from optsum.algorithms.solve import run_solver
 from optsum.errors import SolverError
 from optsum.experiments.executors import ordered_map
-from optsum.solver import find_solver
+from optsum.registry import find_solver
 
 # So that counts, facility location and sums each get over eight times `count` problems.
 _SHARES = {"facility location": 9, "mixture": 5, "mixture with penalties": 4}

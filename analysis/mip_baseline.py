@@ -10,7 +10,7 @@ from optsum.algorithms.problem import Problem, Run
 from optsum.algorithms.result import Result
 from optsum.algorithms.solve import run_solver
 from optsum.jit import clock
-from optsum.solver import find_solver
+from optsum.registry import find_solver
 
 HEADER = ["timed", "exact, ms", "best MIP, ms", "speed-up", "worst", "closed: exact", "closed: MIP"]
 

@@ -6,6 +6,7 @@ from analysis.common import data
 from optsum.instance import Instance
 from optsum.io.instances import ReadOptions, read_instances
 from optsum.io.parallel import Translation, translation_of
+from optsum.resources import load_settings
 from optsum.settings import Settings
 
 CORPORA = ("Europarl fr-en", "Hansards en-fr", "Tsinghua zh-en", "KFTT ja-en")
@@ -41,4 +42,4 @@ def documents(whole: Instance, size: int, most: int) -> list[Instance]:
 
 
 def settings(name: str, unit: str) -> Settings:
-    return Settings.of(language=name[-2:], unit=unit)
+    return load_settings(language=name[-2:], unit=unit)

@@ -12,8 +12,8 @@ from optsum.baselines.volume import farthest_first, sentence_points
 from optsum.io.instances import read_instances
 from optsum.metrics.rouge import RougeSettings, rouge_array
 from optsum.objectives import Additive
-from optsum.settings import Settings
-from optsum.solver import find_solver
+from optsum.registry import find_objective, find_solver
+from optsum.resources import load_settings
 from optsum.task import Task
 
 PAGE = "embeddings.md"
@@ -44,11 +44,11 @@ MULTI_NEWS = {
 
 
 def tasks_of(corpus: str, budget: int, **options: object) -> list[Task]:
-    return [Task(instance, Settings.of(**options), budget) for instance in read_instances([data(corpus)])]
+    return [Task(instance, load_settings(**options), budget) for instance in read_instances([data(corpus)])]
 
 
 def run(tasks: list[Task], objective: str, solver: str) -> list[Result]:
-    return [task.solve(objective, find_solver(solver)) for task in tasks]
+    return [task.solve(find_objective(objective), find_solver(solver)) for task in tasks]
 
 
 def recalls(tasks: list[Task], results: list[Result], highest: int = 4) -> str:

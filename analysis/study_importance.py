@@ -8,8 +8,8 @@ from optsum.commands.correlate.scores import NEGATED
 from optsum.importance import Background, fit
 from optsum.io.instances import read_instances
 from optsum.metrics.rouge import RougeSettings, rouge_array
+from optsum.registry import find_objective, find_solver
 from optsum.settings import Settings
-from optsum.solver import find_solver
 from optsum.task import Task
 
 # Kendall's tau against Pyramid scores in Peyrard (2019), for the generic and the update task.
@@ -57,7 +57,10 @@ def against_optimum() -> str:
     tasks, rows = [Task(topic, Settings(), 100) for topic in read_instances(data("opinosis"))], []
     references = [task.instance.references for task in tasks]
     for objective in ("importance", "kl", "js"):
-        results = {name: [task.solve(objective, find_solver(name)) for task in tasks] for name in SOLVERS}
+        results = {
+            name: [task.solve(find_objective(objective), find_solver(name)) for task in tasks]
+            for name in SOLVERS
+        }
         assert all(result.status == "optimal" for result in results["exact"])
         for name, own in results.items():
             gaps = np.array([best.value - result.value for best, result in zip(results["exact"], own)])

@@ -9,7 +9,7 @@ from analysis.parallel_documents import CORPORA, corpus, documents, settings
 from optsum.commands.summarize import summarize_task
 from optsum.io.instances import read_instances
 from optsum.metrics.rouge import RougeSettings, rouge_batch
-from optsum.solver import find_solver
+from optsum.registry import find_objective, find_solver
 from optsum.task import Task
 
 COMPRESS = "phrases:compress=true"
@@ -32,7 +32,10 @@ def ratio_rows(name):
     for budget, unit in ((300, "chars"), (5, "sentences")):
         tasks = [Task(document, settings(name, unit), budget) for document in cut]
         for method, objective in METHODS.items():
-            found, best = ([t.solve(objective, find_solver(s)) for t in tasks] for s in ("greedy", "exact"))
+            found, best = (
+                [t.solve(find_objective(objective), find_solver(s)) for t in tasks]
+                for s in ("greedy", "exact")
+            )
             ratios = [ours.value / theirs.upper_bound for ours, theirs in zip(found, best)]
             times = [f"{1000 * median(result.seconds for result in side):.1f}" for side in (found, best)]
             proven = f"{sum(result.status == 'optimal' for result in best)}/{len(best)}"

@@ -8,8 +8,8 @@ from analysis.common import data, publish, table
 from optsum.io.instances import read_instances
 from optsum.metrics.rouge import RougeSettings, rouge_array
 from optsum.metrics.significance import bootstrap_interval
-from optsum.settings import Settings
-from optsum.solver import find_solver
+from optsum.registry import find_objective, find_solver
+from optsum.resources import load_settings
 from optsum.task import Task
 
 # The path, the budget in words, and how to read it.
@@ -25,12 +25,12 @@ WORDS = ("content", "all")
 
 def scores_of(source: str, path: str, budget: int, options: dict) -> np.ndarray:
     """Instances x words x objectives: the mean of ROUGE-1 and ROUGE-2 F of greedy's summaries."""
-    settings, greedy = Settings.of(embeddings=source, **options), find_solver("greedy")
+    settings, greedy = load_settings(embeddings=source, **options), find_solver("greedy")
     summaries, references = [], []
     for instance in islice(read_instances([data(path)], settings.reading), 100):
         task = Task(instance, settings, budget)
         for words, objective in product(WORDS, OBJECTIVES):
-            selected = task.solve(f"{objective}:words={words}", greedy).selected
+            selected = task.solve(find_objective(f"{objective}:words={words}"), greedy).selected
             summaries.append([task.document.sentences[item] for item in selected])
             references.append(instance.references)
     scores = rouge_array(summaries, references, RougeSettings(measures=("rouge-1", "rouge-2")))[..., 2]

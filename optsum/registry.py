@@ -1,96 +1,144 @@
-"""Objectives and solvers by name.
+"""Objectives and solvers by name, and what kind each solver is. Importing this loads none of them.
 
 A module `optsum/objectives/NAME.py` with `build(task, *, ...)` is an objective, and a module
 `optsum/baselines/NAME.py` with `select(task, problem, run, *, ...)` is a solver that needs the text.
-Modules whose names begin with an underscore are neither.
 """
 
-import pkgutil
+import os
 import re
-from collections.abc import Callable
-from functools import cache, lru_cache
-from importlib import import_module
-from typing import Any
+from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
-from optsum.algorithms import exact
-from optsum.algorithms.heuristics import enumeration, greedy, local_search, orderings
-from optsum.algorithms.problem import Answer, Problem, Run
-from optsum.errors import InputError, unknown_name
-from optsum.spec import Spec, parse
+from optsum.errors import InputError
+from optsum.methods import Kind, Objective, Solver, Traits
+from optsum.plugins import FileFunction, Plugins
+from optsum.spec import split_name
+
+if TYPE_CHECKING:
+    from optsum.algorithms.problem import Answer, Problem, Run
+
+SolverLike: TypeAlias = "str | os.PathLike[str] | Solver | Callable[[Problem, float], Iterable[int]]"
+ObjectiveLike: TypeAlias = "str | os.PathLike[str] | Objective"
 
 
-def _backend(name: str, title: str) -> Callable[[Problem, Run], Answer]:
-    def solve(problem: Problem, run: Run) -> Answer:
-        return exact.by_program(name, problem, run)
+def _backend(name: str, title: str) -> "Callable[[Problem, Run], Answer]":
+    def solve(problem: "Problem", run: "Run") -> "Answer":
+        from optsum.algorithms.exact import by_program
+
+        return by_program(name, problem, run)
 
     solve.__doc__ = f"The objective's integer program, by {title}."
     return solve
 
 
+_EXACT, _HEURISTIC, _BASELINE = Traits("exact"), Traits("heuristic"), Traits("baseline")
 _BACKENDS = {"cbc": "CBC", "scip": "SCIP", "highs": "HiGHS", "cp-sat": "CP-SAT", "pulp": "CBC through PuLP"}
+_HEURISTICS = "optsum.algorithms.heuristics"
+# A solver that adds one item at a time cannot compress: a sentence enters only with enough of its phrases.
+_ONE_AT_A_TIME = Traits("heuristic", stepwise=True, compresses=False)
 
-EXACT_SOLVERS: dict[str, Callable[..., Answer]] = {
-    "exact": exact.exact,
-    "search": exact.search,
-    "brute-force": exact.brute_force,
-    **{name: _backend(name, title) for name, title in _BACKENDS.items()},
+# The solvers that take any set function.
+_GENERAL: dict[str, tuple[str | Callable[..., "Answer"], Traits]] = {
+    "greedy": (f"{_HEURISTICS}.greedy:greedy", Traits("heuristic", stepwise=True)),
+    "greedy-max": (f"{_HEURISTICS}.greedy:greedy_max", _ONE_AT_A_TIME),
+    "stochastic": (f"{_HEURISTICS}.greedy:stochastic", _ONE_AT_A_TIME),
+    "enumerate": (f"{_HEURISTICS}.enumeration:enumerate_seeds", Traits("heuristic", compresses=False)),
+    "local-search": (f"{_HEURISTICS}.local_search:local_search", _HEURISTIC),
+    "exact": ("optsum.algorithms.exact:exact", _EXACT),
+    "search": ("optsum.algorithms.exact:search", _EXACT),
+    "brute-force": ("optsum.algorithms.exact:brute_force", _EXACT),
+    **{name: (_backend(name, title), _EXACT) for name, title in _BACKENDS.items()},
+    "lead": (f"{_HEURISTICS}.orderings:lead", Traits("baseline", compresses=False)),
+    "random": (f"{_HEURISTICS}.orderings:random_order", Traits("baseline", compresses=False)),
 }
-SOLVERS: dict[str, Callable[..., Answer]] = {
-    "greedy": greedy.greedy,
-    "greedy-max": greedy.greedy_max,
-    "stochastic": greedy.stochastic,
-    "enumerate": enumeration.enumerate_seeds,
-    "local-search": local_search.local_search,
-    **EXACT_SOLVERS,
-    "lead": orderings.lead,
-    "random": orderings.random_order,
+# The modules of baselines/ that are more than a plain baseline.
+_SPECIAL_BASELINES = {
+    "apxopt": Traits("baseline", stepwise=True, compresses=False),
+    "corank": Traits("baseline", translates=True),
+    "extract-translate": Traits("baseline", translates=True),
+    "translate-extract": Traits("baseline", translates=True),
+    "extract-compress-translate": Traits("baseline", translates=True, objective="phrases:compress=true"),
 }
 
-
-@cache
-def _modules(package: str) -> list[str]:
-    found = pkgutil.iter_modules(import_module(f"optsum.{package}").__path__)
-    return sorted(module.name.replace("_", "-") for module in found if not module.name.startswith("_"))
-
-
-def objective_names() -> list[str]:
-    return _modules("objectives")
-
-
-def solver_names() -> list[str]:
-    return [*SOLVERS, *_modules("baselines")]
+OBJECTIVES = Plugins("objective", "build", package="optsum.objectives")
+SOLVERS = Plugins(
+    "solver",
+    "solve",
+    listed={name: function for name, (function, _) in _GENERAL.items()},
+    package="optsum.baselines",
+    package_attribute="select",
+)
 
 
-def _find_objective(name: str) -> Callable[..., Any]:
-    if name not in objective_names():
-        raise unknown_name("objective", name, objective_names())
-    return import_module(f"optsum.objectives.{name.replace('-', '_')}").build
+def solver_traits(typed: str) -> Traits:
+    """What the solver declares, told without loading it. A user's solver is a heuristic.
+
+    >>> solver_traits("greedy:r=0.3").kind, solver_traits("cbc").kind
+    ('heuristic', 'exact')
+    """
+    name, _ = split_name(typed)
+    if name in _GENERAL:
+        return _GENERAL[name][1]
+    return _SPECIAL_BASELINES.get(name, _BASELINE if name in SOLVERS.built_in else _HEURISTIC)
 
 
-def _find_solver(name: str) -> Callable[..., Any]:
-    if name not in solver_names():
-        raise unknown_name("solver", name, solver_names())
-    return SOLVERS.get(name) or import_module(f"optsum.baselines.{name.replace('-', '_')}").select
+def general_solvers(kind: Kind | None = None) -> list[str]:
+    """The names of the built-in solvers that need no text: all, or those of one `kind`."""
+    return [name for name, (_, traits) in _GENERAL.items() if kind in (None, traits.kind)]
+
+
+def find_solver(solver: SolverLike) -> Solver:
+    """From `NAME:key=value`, the path of a `.py` file, or a function `solve(problem, time_limit)`.
+
+    >>> find_solver("greedy").signature
+    'greedy:r=1'
+    """
+    if isinstance(solver, Solver):
+        return solver
+    if callable(solver):
+        from optsum.algorithms.own_solvers import in_process
+
+        name = getattr(solver, "__name__", "own")
+        return Solver(name, name, partial(in_process, solver), _HEURISTIC)
+    typed = os.fspath(solver)
+    return _built_in(typed) or _plugged_in(typed)
 
 
 @lru_cache(256)
-def objective_terms(text: str) -> list[tuple[float, Spec]]:
-    """One objective, or a sum such as `2*concepts + facility-location`."""
-    terms = []
-    for term in re.split(r"\s+\+\s+", text.strip()):
+def _built_in(typed: str) -> Solver | None:
+    if split_name(typed)[0] not in SOLVERS.built_in:
+        return None
+    spec = SOLVERS.find(typed)
+    function = partial(spec.function, **spec.keywords)
+    return Solver(typed, str(spec), function, solver_traits(typed), needs_text=spec.name not in _GENERAL)
+
+
+def _plugged_in(typed: str) -> Solver:
+    from optsum.algorithms.own_solvers import isolated
+
+    if typed.endswith(".py"):  # with no parameters to check, the file runs in the child process alone
+        file = FileFunction.read(typed, SOLVERS.attribute)
+        return Solver(typed, f"{Path(typed).name}@{file.version}", partial(isolated, file), _HEURISTIC)
+    spec = SOLVERS.find(typed)
+    return Solver(typed, str(spec), partial(isolated, spec), _HEURISTIC)
+
+
+def find_objective(objective: ObjectiveLike) -> Objective:
+    """From `NAME:key=value`, `FILE.py:key=value`, or a weighted sum of such terms.
+
+    >>> find_objective("2*js + facility_location").signature
+    '2*js:units=stems:words=content + facility-location'
+    """
+    if isinstance(objective, Objective):
+        return objective
+    typed, terms = os.fspath(objective), []
+    for term in re.split(r"\s+\+\s+", typed.strip()):
         weight, _, name = term.rpartition("*")
         try:
             factor = float(weight or 1)
         except ValueError:
             raise InputError(f"'{term}': a weight must be a number, as in 2*concepts") from None
-        terms.append((factor, parse(name, _find_objective)))
-    return terms
-
-
-def objective_signature(text: str) -> str:
-    return " + ".join(str(spec) if w == 1 else f"{w:.12g}*{spec}" for w, spec in objective_terms(text))
-
-
-@lru_cache(256)
-def solver_spec(text: str) -> Spec:
-    return parse(text, _find_solver)
+        terms.append((factor, OBJECTIVES.find(name)))
+    return Objective(typed, tuple(terms))

@@ -1,27 +1,21 @@
 """The options that every command shares, checked and with their files read."""
 
-import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from functools import cache, cached_property
-from importlib import import_module
 from importlib.metadata import version
+from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Unpack
 
-from optsum import __version__
 from optsum.algorithms.limits import check_limits
 from optsum.errors import InputError, unknown_name
 from optsum.io.decoding import read_text
 from optsum.io.options import ReadOptions
-from optsum.spec import show
+from optsum.options import File, Options, PlainOptions
+from optsum.signature import Signature
 from optsum.text.settings import EXCEPTION_FILES, UNITS, TextSettings, parse_exceptions, parse_stopwords
-
-if TYPE_CHECKING:
-    from optsum.importance.background import Background
-    from optsum.opinion.aspects import Aspects
-    from optsum.opinion.classifier import Classifier
-    from optsum.opinion.lexicon import Lexicon
+from optsum.version import __version__
 
 
 @dataclass(frozen=True)
@@ -39,100 +33,73 @@ class Settings:
     max_items: int | None = None
     min_length: float | None = None
     group_limit: int | None = None
-    tree: str | None = None  # "given" or "induced"
-    embeddings: Any = None  # an `optsum.vectors.Embeddings`; None: the built-in vectors
-    background: "Background | None" = None  # None: the instance's own, else uniform
-    lexicon: "Lexicon | None" = None  # None: the built-in one
-    aspects: "Aspects | None" = None  # None: found in the text
-    labelled_sentences: "Classifier | None" = None  # of subjectivity
-    labelled_reviews: "Classifier | None" = None  # of polarity
+    # Loaded by `optsum.resources` and only carried here. Each has a `signature`.
+    tree: Any = None
+    embeddings: Any = None  # None: the built-in vectors
+    background: Any = None  # None: the instance's own, else uniform
+    lexicon: Any = None  # None: the built-in one
+    aspects: Any = None  # None: found in the text
+    labelled_sentences: Any = None  # a classifier of subjectivity
+    labelled_reviews: Any = None  # a classifier of polarity
 
     def __post_init__(self) -> None:
         if self.unit not in (None, *UNITS):
             raise unknown_name("unit", str(self.unit), UNITS)
-        if self.tree not in (None, "given", "induced"):
-            raise unknown_name("tree", str(self.tree), ("given", "induced"))
         check_limits(self.time_limit, self.gap, self.seed)
 
     @classmethod
-    def of(cls, **options: Any) -> "Settings":
-        """From options as the command line and the Python functions take them; None is the default."""
-        options = {name: value for name, value in options.items() if value is not None}
-        for name, load in _LOADERS.items():
-            if name in options:
-                options[name] = load(options[name])
-        groups = {kind: [f.name for f in fields(kind)] for kind in (TextSettings, ReadOptions, cls)}
-        known = [name for names in groups.values() for name in names]
-        for name in options.keys() - set(known):
-            raise unknown_name("option", name, known)
-        text, reading, own = ({k: v for k, v in options.items() if k in names} for names in groups.values())
-        return cls(TextSettings(**text), ReadOptions(**reading), **own)
+    def of(cls, **options: Unpack[PlainOptions]) -> "Settings":
+        """From `options` that name no resource; `optsum.resources.load_settings` takes those too.
+
+        >>> Settings.of(stem=False, seed=None).text.stem
+        False
+        """
+        given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+        for name in given.keys() - PlainOptions.__annotations__.keys():
+            if name in Options.__annotations__:
+                raise InputError(f"the option {name} does not apply here")
+            raise unknown_name("option", name, Options.__annotations__)
+        for name in given.keys() & _CONVERTERS.keys():
+            given[name] = _CONVERTERS[name](given[name])
+        text, reading = (
+            {option.name: given.pop(option.name) for option in fields(group) if option.name in given}
+            for group in (TextSettings, ReadOptions)
+        )
+        return cls(TextSettings(**text), ReadOptions(**reading), **given)
 
     @cached_property
-    def signature(self) -> str:
+    def signature(self) -> Signature:
         """Everything here that can change a number, and the versions of the libraries behind it."""
         parts: dict[str, Any] = {"split": self.text.split, "stem": self.text.stem, "seed": self.seed}
-        parts["time-limit"] = self.time_limit or "default"
+        parts["time_limit"] = self.time_limit or "default"
         for group in (self.text, self.reading, self):
             for option in fields(group):
                 value = getattr(group, option.name)
                 if option.name not in ("text", "reading", "unit") and value != option.default:
-                    parts[option.name.replace("_", "-")] = value
-        return "|".join([*(f"{name}:{_digest(value)}" for name, value in parts.items()), _versions()])
-
-
-def _digest(value: Any) -> str:
-    """A loaded resource speaks for itself through `signature`; a word list by its hash."""
-    if isinstance(value, frozenset):
-        return "#" + hashlib.sha256(repr(sorted(value)).encode()).hexdigest()[:8]
-    if isinstance(value, tuple):
-        return ",".join(map(str, value))
-    return getattr(value, "signature", None) or show(value)
+                    parts[option.name] = value
+        return Signature.of(**parts) | _versions()
 
 
 @cache
-def _versions() -> str:
+def _versions() -> Signature:
     libraries = ("numpy", "numba", "ortools", "pulp", "sentencex")
-    return "|".join([f"optsum:{__version__}", *(f"{name}:{version(name)}" for name in libraries)])
+    return Signature.of(optsum=__version__, **{name: version(name) for name in libraries})
 
 
-def _stopwords(source: str | Path | Iterable[str]) -> frozenset[str]:
-    return parse_stopwords(read_text(source)) if isinstance(source, str | Path) else frozenset(source)
+def _stopwords(source: File | Iterable[str]) -> frozenset[str]:
+    return parse_stopwords(read_text(source)) if isinstance(source, str | PathLike) else frozenset(source)
 
 
-def _stem_exceptions(folder: str | Path) -> tuple[tuple[str, str], ...]:
+def _stem_exceptions(folder: File) -> tuple[tuple[str, str], ...]:
     paths = [Path(folder, name) for name in EXCEPTION_FILES if Path(folder, name).is_file()]
     if not paths:
         raise InputError(f"{folder} holds none of {', '.join(EXCEPTION_FILES)}")
     return tuple(pair for path in paths for pair in parse_exceptions(read_text(path), str(path)))
 
 
-def _embeddings(source: Any) -> Any:
-    from optsum.vectors import Embeddings
-
-    return Embeddings.of(source)
-
-
-def _background(source: Any) -> "Background":
-    from optsum.importance.background import Background
-
-    return Background.of(source)
-
-
-def _opinion(module: str, loader: str) -> Any:
-    return lambda source: getattr(import_module(f"optsum.opinion.{module}"), loader)(source)
-
-
-# Options that name a file or are otherwise turned into what `Settings` holds.
-_LOADERS: dict[str, Any] = {
+_CONVERTERS: dict[str, Any] = {
     "stopwords": _stopwords,
     "stem_exceptions": _stem_exceptions,
-    "embeddings": _embeddings,
-    "background": _background,
-    "lexicon": _opinion("lexicon", "load_lexicon"),
-    "aspects": _opinion("aspects", "load_aspects"),
-    "labelled_sentences": _opinion("classifier", "subjectivity_classifier"),
-    "labelled_reviews": _opinion("classifier", "polarity_classifier"),
     "include": tuple,
     "exclude": tuple,
 }

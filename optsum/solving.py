@@ -10,7 +10,7 @@ from optsum.algorithms.result import Result
 from optsum.algorithms.solve import run_solver
 from optsum.errors import InputError, unknown_name
 from optsum.forms.base import Form
-from optsum.solver import OwnSolver, find_solver
+from optsum.registry import SolverLike, find_solver
 
 
 def _problem(objective: Form, budget: float, costs: Any, constraints: Constraints) -> Problem:
@@ -29,7 +29,7 @@ def solve(
     objective: Form,
     budget: float,
     costs: Any = None,
-    solver: str | OwnSolver = "exact",
+    solver: SolverLike = "exact",
     *,
     time_limit: float | None = None,
     gap: float = 0.0,

@@ -1,7 +1,6 @@
 """An instance under a budget: what objectives are built from and solvers are run on."""
 
-from collections.abc import Callable
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -14,20 +13,14 @@ from optsum.errors import InputError, NotApplicable, unknown_name
 from optsum.forms.arrays import as_vector
 from optsum.forms.base import Form, mix
 from optsum.instance import Instance
-from optsum.registry import objective_signature, objective_terms
+from optsum.methods import Objective, Solver
+from optsum.plugins import FileFunction, explain_failure
 from optsum.settings import Settings
-from optsum.solver import Solver
-from optsum.spec import keywords, show
+from optsum.signature import Signature
+from optsum.spec import Spec
 from optsum.text.document import Document
 
 DEFAULT_BUDGETS = {"words": 100, "sentences": 3, "chars": 665, "bytes": 665}
-# Every document of a corpus asks for the same objective.
-_signature = lru_cache(256)(objective_signature)
-
-
-@lru_cache(256)
-def _builders(objective: str) -> list[tuple[float, Callable[["Task"], Form | Problem]]]:
-    return [(w, partial(spec.function, **keywords(spec))) for w, spec in objective_terms(objective)]
 
 
 class Task:
@@ -98,14 +91,8 @@ class Task:
         if settings.group_limit is not None:
             groups = extra["groups"] if "groups" in extra else self.document.sources.tolist()
             rules |= Constraints(groups=groups, group_limit=settings.group_limit)
-        if settings.tree == "induced":
-            from optsum.structure.discourse import induced_parents
-
-            rules["parents"] = induced_parents(self.document.dense_similarity).tolist()
-        elif settings.tree:
-            if not isinstance(extra.get("parents"), list | tuple):
-                raise InputError("--tree given needs a list `parents`, with each item's parent or -1")
-            rules["parents"] = extra["parents"]
+        if settings.tree:
+            rules["parents"] = settings.tree.parents(self)
         return rules
 
     def constrain(self, form: Form, **changes: Any) -> Problem:
@@ -114,27 +101,39 @@ class Task:
         costs = None if self.unit == "sentences" and form.n == len(self.document.sentences) else self.costs
         return Problem(form, self.budget, costs, rules)
 
-    def problem(self, objective: str) -> Problem:
-        """An objective's `build` returns a form, or a whole problem if it needs constraints of its own."""
-        key = _signature(objective)
-        if key not in self._problems:
-            built = [(w, build(self)) for w, build in _builders(objective)]
-            parts = [(w, part.form if isinstance(part, Problem) else part) for w, part in built]
-            alone = len(parts) == 1 and parts[0][0] == 1
-            if not alone and any(hasattr(part, "unsuited_solvers") for _, part in parts):
-                raise InputError("an objective that compresses cannot be weighted or added to another")
-            form = parts[0][1] if alone else mix(parts)
-            own = next((part for _, part in built if isinstance(part, Problem)), None)
-            self._problems[key] = own.with_form(form) if own else self.constrain(form)
-        return self._problems[key]
+    def problem(self, objective: Objective) -> Problem:
+        """The objective on this instance, built once. A sum keeps the constraints of all its terms."""
+        if objective.signature not in self._problems:
+            built = [(weight, self._build(spec)) for weight, spec in objective.terms]
+            parts = [(weight, part.form if isinstance(part, Problem) else part) for weight, part in built]
+            form = parts[0][1] if len(parts) == 1 and parts[0][0] == 1 else mix(parts)
+            own = [part for _, part in built if isinstance(part, Problem)]
+            problem = reduce(_intersection, own).with_form(form) if own else self.constrain(form)
+            self._problems[objective.signature] = problem
+        return self._problems[objective.signature]
 
-    def suits(self, objective: str, solver: Solver) -> bool:
+    def _build(self, spec: Spec) -> Form | Problem:
+        """`build` returns a form, or a whole problem if it needs constraints of its own."""
+        try:
+            built = spec(self)
+        except Exception as error:
+            if not spec.version or isinstance(error, InputError | MemoryError):
+                raise
+            source = spec.function.path if isinstance(spec.function, FileFunction) else spec.name
+            raise InputError(explain_failure(error, source)) from error
+        if not isinstance(built, Form | Problem):
+            raise InputError(
+                f"{spec.name} must return a function from optsum.objectives, not {built!r:.60}; "
+                "wrap any other in Oracle(function, n)"
+            )
+        return built
+
+    def suits(self, objective: Objective, solver: Solver) -> bool:
         """False where the items are parts of sentences, and the solver cannot put a sentence together."""
-        return solver.signature.split(":")[0] not in getattr(
-            self.problem(objective).form, "unsuited_solvers", ()
-        )
+        return solver.traits.compresses or not self.problem(objective).form.splits_sentences
 
-    def solve(self, objective: str, solver: Solver) -> Result:
+    def solve(self, objective: Objective, solver: Solver) -> Result:
+        """The solver's checked answer, under the limits of the settings."""
         if not self.suits(objective, solver):
             raise NotApplicable(f"{solver.typed} cannot compress sentences; use greedy or an exact solver")
         settings = self.settings
@@ -142,6 +141,17 @@ class Task:
             self.problem(objective), solver.bind(self), settings.time_limit, settings.gap, settings.seed
         )
 
-    def signature(self, objective: str, solver: Solver) -> str:
-        parts = [f"objective:{_signature(objective)}", f"solver:{solver.signature}"]
-        return "|".join([*parts, f"budget:{show(self.budget)}", f"unit:{self.unit}", self.settings.signature])
+    def signature(self, objective: Objective | None, solver: Solver | None, **more: object) -> Signature:
+        """Everything behind a number on this task, with `more` settings of the caller's own."""
+        named = {key: value for key, value in (("objective", objective), ("solver", solver)) if value}
+        return Signature.of(**named, budget=self.budget, unit=self.unit, **more) | self.settings.signature
+
+
+def _intersection(first: Problem, second: Problem) -> Problem:
+    """The sets that both allow, under the first one's function."""
+    if first.n != second.n or first.budget != second.budget or not np.array_equal(first.costs, second.costs):
+        raise InputError("objectives with different costs or budgets cannot be added")
+    rows, limits = second.side_matrix(), second.space.limits
+    if not np.array_equal(first.space.limits, limits) or (first.side_matrix() != rows).nnz:
+        first = first.limiting(rows, limits)
+    return first.fixing(second.space.forced.tolist(), np.flatnonzero(~second.space.allowed).tolist())

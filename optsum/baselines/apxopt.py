@@ -4,13 +4,18 @@ from optsum.algorithms.heuristics.greedy import greedy
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.errors import NotApplicable
 from optsum.jit import clock
+from optsum.methods import Objective
+from optsum.objectives.rouge import build
+from optsum.spec import bind
 from optsum.task import Task
+
+_ROUGE = Objective("rouge", ((1.0, bind("rouge", build, [])),))
 
 
 def select(task: Task, problem: Problem, run: Run, *, r: float = 1.0) -> Answer:
     """Greedy on ROUGE-1 recall against the references. Greedy's guarantee on that objective alone."""
     with clock.paused():
-        rouge = task.problem("rouge").form
+        rouge = task.problem(_ROUGE).form
     if rouge.n != problem.n:
         raise NotApplicable("apxopt chooses whole sentences")
     answer = greedy(problem.with_form(rouge), run, r=r)

@@ -30,11 +30,12 @@ def command(
     from optsum.algorithms.mip.export import program_text
     from optsum.errors import InputError
     from optsum.experiments.results import located, sources
-    from optsum.settings import Settings
+    from optsum.registry import find_objective
+    from optsum.resources import load_settings
     from optsum.task import Task
 
     check_output(out, overwrite)
-    settings = Settings.of(**rest)
+    settings = load_settings(**rest)
     found = list(islice((x for x in sources(path, settings)[1] if name in (None, getattr(x, "id", None))), 2))
     if len(found) != 1:
         raise InputError(
@@ -44,7 +45,7 @@ def command(
         raise instance
     with located(instance):
         own = (instance.numeric or {}).get("objective", "concepts")
-        problem = Task(instance, settings, budget).problem(objective or own)
+        problem = Task(instance, settings, budget).problem(find_objective(objective or own))
         model = problem.model()
     kind = output_format or ("mps" if str(out).lower().endswith(".mps") else "lp")
     write_output(out, program_text(problem, model, kind), overwrite)

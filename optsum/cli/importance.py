@@ -44,10 +44,10 @@ def _targets(paths: tuple[str, ...], top: int, own: dict[str, Any], rest: dict[s
     from optsum.errors import InputError
     from optsum.experiments.results import located, sources
     from optsum.importance.model import ImportanceModel
-    from optsum.settings import Settings
+    from optsum.resources import load_settings
     from optsum.text.document import Document
 
-    settings = Settings.of(**rest)
+    settings = load_settings(**rest)
     for instance in sources(paths, settings)[1]:
         try:
             if isinstance(instance, InputError):

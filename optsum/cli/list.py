@@ -11,13 +11,14 @@ import click
 @click.command()
 def command() -> None:
     """Show objectives and solvers with their parameters, properties and guarantees."""
-    from optsum.registry import objective_names, objective_terms, solver_names, solver_spec
-    from optsum.spec import parameters, show
+    from optsum.registry import OBJECTIVES, SOLVERS
+    from optsum.signature import show
+    from optsum.spec import parameters
 
     width = min(shutil.get_terminal_size().columns, 100)
     sections = {
-        "Objectives": [objective_terms(name)[0][1] for name in objective_names()],
-        "Solvers": [solver_spec(name) for name in solver_names()],
+        "Objectives": [OBJECTIVES.find(name) for name in OBJECTIVES.names()],
+        "Solvers": [SOLVERS.find(name) for name in SOLVERS.names()],
     }
     for title, specs in sections.items():
         click.secho(title, bold=True)

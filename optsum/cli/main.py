@@ -9,8 +9,8 @@ from importlib import import_module
 
 import click
 
-from optsum import __version__
 from optsum.errors import InputError, SolverError
+from optsum.version import __version__
 
 VIOLATED, BAD_INPUT, SOLVER_FAILED, INTERRUPTED = 1, 2, 3, 130
 COMMANDS = (

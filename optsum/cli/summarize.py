@@ -64,14 +64,12 @@ def command(
     from optsum.errors import InputError
     from optsum.experiments.results import located, sources
     from optsum.io.rows import Output, RowWriter
-    from optsum.registry import objective_terms
-    from optsum.settings import Settings
-    from optsum.solver import find_solver
+    from optsum.registry import find_objective, find_solver
+    from optsum.resources import load_settings
     from optsum.task import Task
 
-    settings, chosen, errors = Settings.of(**rest), find_solver(solver or "exact"), Errors()
-    if objective:
-        objective_terms(objective)  # a wrong name is one error, not one for each instance
+    settings, chosen, errors = load_settings(**rest), find_solver(solver or "exact"), Errors()
+    asked = find_objective(objective) if objective else None
 
     def outcomes() -> Iterator["Row | InputError"]:
         for instance in sources(path, settings)[1]:
@@ -80,7 +78,7 @@ def command(
                     raise instance
                 with located(instance):
                     task = Task(instance, settings, budget)
-                    row = summarize_task(task, objective, chosen).row
+                    row = summarize_task(task, asked, chosen).row
                     yield row | _aspects(task, row) if show_aspects else row
             except InputError as error:
                 yield error

@@ -14,10 +14,11 @@ from optsum.experiments.runs import run_jobs
 from optsum.forms.overlap import Overlap
 from optsum.instance import Instance
 from optsum.io.rows import Output
+from optsum.methods import Objective, Solver
 from optsum.metrics.extracts import extracts
-from optsum.registry import objective_signature, objective_terms
+from optsum.registry import find_objective, find_solver
+from optsum.resources import load_settings
 from optsum.settings import Settings
-from optsum.solver import Solver, find_solver
 from optsum.task import Task
 
 OBJECTIVE = "rouge:n=1+2:measure=f"
@@ -26,7 +27,7 @@ CAP = 100
 
 @dataclass(frozen=True)
 class _Plan:
-    objective: str
+    objective: Objective
     solver: Solver
     budget: float | None
     settings: Settings
@@ -43,7 +44,7 @@ def _task(plan: _Plan, instance: Instance) -> Task:
     if not instance.references:
         raise InputError("there are no references; name their field with --references-field")
     if task.problem(plan.objective).n != len(task.document.sentences):
-        raise InputError(f"{plan.objective} does not choose whole sentences")
+        raise InputError(f"{plan.objective.typed} does not choose whole sentences")
     return task
 
 
@@ -86,7 +87,13 @@ def _label(plan: _Plan, instance: Instance) -> list[Row]:
 
 
 def _plan(
-    objective: str, solver: Solver, budget: float | None, settings: Settings, top: Any, every: bool, cap: Any
+    objective: Objective,
+    solver: Solver,
+    budget: float | None,
+    settings: Settings,
+    top: Any,
+    every: bool,
+    cap: Any,
 ) -> _Plan:
     if top is not None and every:
         raise InputError("ask for --all-optimal or for --top K, not both")
@@ -97,7 +104,7 @@ def _plan(
         raise InputError(f"the number of label sets must be a whole number above 0, not {sets!r}")
     if sets and (not solver.exact or settings.gap):
         raise InputError("listing label sets takes an exact solver and no --gap")
-    best = any(spec.arguments.get("references") == "best" for _, spec in objective_terms(objective))
+    best = any(spec.keywords.get("references") == "best" for _, spec in objective.terms)
     in_sentences = replace(settings, unit=settings.unit or "sentences")
     return _Plan(objective, solver, budget, settings, in_sentences, best, sets, every)
 
@@ -118,9 +125,17 @@ def oracle_rows(
     **options: Any,
 ) -> Generator[Row | InputError | SolverError, None, None]:
     """Rows in input order and in constant memory, with an error in the place of each bad instance."""
-    settings, objective = Settings.of(**options), objective or OBJECTIVE
-    plan = _plan(objective, find_solver(solver or "exact"), budget, settings, top, all_optimal, cap)
-    asked = [objective_signature(objective), plan.solver.signature, budget, settings.unit]
+    settings = load_settings(**options)
+    plan = _plan(
+        find_objective(objective or OBJECTIVE),
+        find_solver(solver or "exact"),
+        budget,
+        settings,
+        top,
+        all_optimal,
+        cap,
+    )
+    asked = [plan.objective.signature, plan.solver.signature, budget, settings.unit]
     paths, found = sources(instances, settings)
     return run_jobs(
         partial(_label, plan),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from optsum.algorithms.result import Result, ratio
-from optsum.solver import Solver
+from optsum.methods import Objective, Solver
 from optsum.task import Task
 
 FORMAT_VERSION = 1
@@ -18,13 +18,13 @@ FIELDS = (
 _TOLERANCE = 1e-9
 
 
-def new_row(task: Task, objective: str, solver: Solver, **fields: Any) -> Row:
-    named = {"instance": task.instance.id, "objective": objective, "solver": solver.typed}
+def new_row(task: Task, objective: Objective, solver: Solver, **fields: Any) -> Row:
+    named = {"instance": task.instance.id, "objective": objective.typed, "solver": solver.typed}
     fixed = {"budget": task.budget, "unit": task.unit, "signature": task.signature(objective, solver)}
     return dict.fromkeys(FIELDS) | named | fixed | fields | {"format_version": FORMAT_VERSION}
 
 
-def result_row(task: Task, objective: str, solver: Solver, result: Result) -> Row:
+def result_row(task: Task, objective: Objective, solver: Solver, result: Result) -> Row:
     """The row as far as its own solver can tell; `relate` completes it."""
     problem = task.problem(objective)
     shown = ("status", "selected", "cost", "value", "upper_bound", "guarantee", "seconds", "order")

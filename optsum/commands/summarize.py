@@ -8,8 +8,8 @@ from typing import Any
 from optsum.algorithms.result import Result
 from optsum.commands.solve_rows import Row, relate, result_row
 from optsum.instance import Instance
-from optsum.settings import Settings
-from optsum.solver import find_solver
+from optsum.registry import ObjectiveLike, find_objective, find_solver
+from optsum.resources import load_settings
 from optsum.task import Task
 
 DEFAULT_OBJECTIVE = "concepts"
@@ -36,9 +36,9 @@ class Summary(Result):
         return self.text
 
 
-def summarize_task(task: Task, objective: str | None, solver: Any) -> Summary:
+def summarize_task(task: Task, objective: "ObjectiveLike | None", solver: Any) -> Summary:
     numeric, chosen = task.instance.numeric, find_solver(solver)
-    objective = objective or (numeric["objective"] if numeric else DEFAULT_OBJECTIVE)
+    objective = find_objective(objective or (numeric["objective"] if numeric else DEFAULT_OBJECTIVE))
     result = task.solve(objective, chosen)
     row = result_row(task, objective, chosen, result)
     relate([row], result.has_ratio)
@@ -64,4 +64,4 @@ def summarize(
             {"documents": (text,)} if isinstance(text, str) else {"sentences": tuple(text)}
         )
         text = Instance("text", references=given, **items)
-    return summarize_task(Task(text, Settings.of(**options), budget), objective, solver)
+    return summarize_task(Task(text, load_settings(**options), budget), objective, solver)

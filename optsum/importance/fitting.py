@@ -1,7 +1,7 @@
 """Fits the target distribution to reference summaries, by the likelihood of their words."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import mode
 from typing import Any, NamedTuple
 
@@ -140,7 +140,8 @@ def fit(
     """
     if folds < 2 or not 0 < penalty < np.inf:
         raise InputError(f"fitting needs at least 2 folds and a positive penalty, not {folds} and {penalty}")
-    settings = Settings.of(**options)
+    known = options.pop("background", None)
+    settings = replace(Settings.of(**options), background=None if known is None else Background.of(known))
     topics = _Topics(paths, settings, {"units": units, "words": words, "smoothing": smoothing})
     fold_of = np.random.default_rng(settings.seed).permutation(len(topics.ids)) % folds
     losses, fits = {}, {}

@@ -75,8 +75,9 @@ class ImportanceModel:
             text = Instance("text", documents=(text,))
         elif not isinstance(text, Instance):
             text = Instance("text", sentences=tuple(text))
-        settings = Settings.of(**options)
-        return cls(Document(text, settings.text), settings.background, **own)
+        known = options.pop("background", None)
+        background = None if known is None else Background.of(known)
+        return cls(Document(text, Settings.of(**options).text), background, **own)
 
     def _default_beta(self) -> float:
         _, size = self.background.counts(self.units)

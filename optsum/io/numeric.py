@@ -16,6 +16,8 @@ def checked_numeric(fields: dict[str, Any]) -> tuple[dict[str, Any], int | None]
     if not isinstance(data.get("objective"), str):
         raise InputError("'objective' must be a name, such as \"coverage\"")
     data["objective"] = data["objective"].strip().lower()
+    if ".py" in data["objective"]:  # reading data must never run code
+        raise InputError("'objective' must be a name; give a .py file with --objective")
     count = None
     for key, value in data.items():
         if key in MATRICES:

@@ -23,7 +23,7 @@ from optsum.errors import unknown_name
 from optsum.metrics.rouge import rouge_batch
 from optsum.metrics.settings import MEASURES, MetricSettings
 from optsum.metrics.texts import Case
-from optsum.spec import Spec, keywords, parse
+from optsum.spec import Spec, bind, split_name
 
 OTHER_METRICS = ("bleu", "rouge-we", "sentiment")
 
@@ -36,7 +36,8 @@ def _module(name: str) -> ModuleType:
 
 @cache
 def _spec(metric: str) -> Spec:
-    return parse(metric, lambda name: _module(name).score)
+    name, pairs = split_name(metric)
+    return bind(name, _module(name).score, pairs)
 
 
 class Scoring:
@@ -67,7 +68,7 @@ class Scoring:
             summaries, references = [case.summary for case in cases], [case.references for case in cases]
             rows = rouge_batch(summaries, references, replace(self.settings.rouge, measures=self.measures))
         for name, module in self.modules().items():
-            values = module.score(cases, self.settings, **keywords(_spec(name)))
+            values = module.score(cases, self.settings, **_spec(name).keywords)
             for row, value in zip(rows, values, strict=True):
                 row[name] = value
         return rows

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from optsum import __version__
 from optsum.errors import InputError, unknown_name
 from optsum.text.settings import TextSettings
+from optsum.version import __version__
 
 MEASURES = ("rouge-1", "rouge-2", "rouge-3", "rouge-4", "rouge-s4", "rouge-su4", "rouge-l", "rouge-w")
 REFERENCE_MODES = ("pooled", "best")

@@ -10,7 +10,6 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from optsum import __version__
 from optsum.errors import InputError, unknown_name
 from optsum.io.output import check_new, write_file
 from optsum.report.blocks import Picture, Section, Table
@@ -23,6 +22,7 @@ from optsum.report.rouge_gains import rouge_gains, rouge_section, rouge_verdict
 from optsum.report.style import encoded, look
 from optsum.report.targets import FIGURE_FORMATS, report_format
 from optsum.report.trends import trend_section
+from optsum.version import __version__
 
 TITLE = "How far is greedy from the optimum?"
 

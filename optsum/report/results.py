@@ -12,9 +12,10 @@ import numpy as np
 import pandas as pd
 
 from optsum.errors import InputError
-from optsum.experiments.solver_kinds import EXACT_SOLVERS, GREEDY_SOLVERS, solver_name
 from optsum.io.records import Record, read_records
 from optsum.io.row_formats import OTHER, Row, csv_row
+from optsum.registry import solver_traits
+from optsum.signature import Signature
 
 NEWEST_FORMAT = 1
 ROUGE = {
@@ -104,8 +105,12 @@ def _records(entries: Iterable[Any]) -> Iterator[tuple[Any, ...]]:
 @lru_cache(4096)
 def signature_parts(signature: str) -> tuple[str, str, str]:
     """The objective and the solver with all their parameters, and the settings."""
-    match = re.fullmatch(r"objective:(.*?)\|solver:(.*?)\|budget:[^|]*\|unit:[^|]*\|(.*)", signature)
-    return (match[1], match[2], match[3]) if match else ("", "", signature)
+    parsed = Signature(signature)
+    return (
+        parsed.get("objective"),
+        parsed.get("solver"),
+        parsed.without("objective", "solver", "budget", "unit"),
+    )
 
 
 def _exponent(solver: str) -> float:
@@ -133,8 +138,8 @@ def load(results: Any) -> pd.DataFrame:
     frame["ratio_at_most"] = (frame.value / best).where(best > 0, 1.0).where(frame.unproven)
 
     solvers = frame.solver.unique()
-    for column, kinds in (("exact", EXACT_SOLVERS), ("stepwise", GREEDY_SOLVERS)):
-        frame[column] = frame.solver.isin([solver for solver in solvers if solver_name(solver) in kinds])
+    frame["exact"] = frame.solver.isin([name for name in solvers if solver_traits(name).kind == "exact"])
+    frame["stepwise"] = frame.solver.isin([name for name in solvers if solver_traits(name).stepwise])
     frame["r"] = frame.solver.map({solver: _exponent(solver) for solver in solvers})
     for column in ("objective", "solver"):  # so that groups come in the order of the run
         frame[column] = pd.Categorical(frame[column], frame[column].unique())

@@ -23,9 +23,6 @@ _DANGLING = " ,;:，、；："
 
 
 class CompressedText(Compression):
-    # These add one item at a time, and a sentence cannot enter without enough of its phrases.
-    unsuited_solvers = ("greedy-max", "stochastic", "enumerate", "lead", "random", "apxopt")
-
     def __init__(self, scores: Scores, lengths: Ints, keep: float) -> None:
         count, sizes = len(scores.sentences), np.diff(scores.bounds)
         if (sizes * (sizes - 1) // 2).sum() > MAX_JUNCTIONS:

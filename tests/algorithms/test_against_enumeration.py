@@ -7,8 +7,7 @@ import pytest
 from analysis.random_problems import FORMS, all_values, random_problem
 from optsum.algorithms.problem import Infeasible
 from optsum.algorithms.solve import run_solver
-from optsum.registry import SOLVERS
-from optsum.solver import find_solver
+from optsum.registry import find_solver, general_solvers
 
 VARIANTS = ["greedy:r=0.3", "greedy:r=2", "enumerate:depth=1", "enumerate:depth=3", "search:bound=marginal"]
 SLOW = ("cbc", "scip", "highs", "cp-sat", "pulp")
@@ -24,7 +23,7 @@ def case(seed, kind, constrained):
 
 
 @pytest.mark.parametrize("constrained", [False, True])
-@pytest.mark.parametrize("name", [*SOLVERS, *VARIANTS])
+@pytest.mark.parametrize("name", [*general_solvers(), *VARIANTS])
 def test_every_claim_is_true(name, constrained):
     """Answers are feasible, exact ones optimal, and no bound or guarantee is broken."""
     solver = find_solver(name)

@@ -9,10 +9,10 @@ from scipy import sparse
 import optsum
 from optsum import InputError
 from optsum.objectives import Additive, Coverage, FacilityLocation, FeatureBased, SaturatedCoverage
-from optsum.registry import EXACT_SOLVERS, SOLVERS
+from optsum.registry import general_solvers
 
-exact_solvers = pytest.mark.parametrize("solver", EXACT_SOLVERS)
-all_solvers = pytest.mark.parametrize("solver", SOLVERS)
+exact_solvers = pytest.mark.parametrize("solver", general_solvers("exact"))
+all_solvers = pytest.mark.parametrize("solver", general_solvers())
 
 
 def values(*weights):
@@ -68,7 +68,7 @@ def test_weights_too_far_apart_for_a_back_end_give_no_false_proof(solver):
     assert result.status == "feasible" or result.selected == [0, 2, 3]
 
 
-@pytest.mark.parametrize("solver", [name for name in SOLVERS if name not in ("lead", "random")])
+@pytest.mark.parametrize("solver", [name for name in general_solvers() if name not in ("lead", "random")])
 def test_of_two_identical_items_only_the_first_is_taken(solver):
     assert optsum.solve(Coverage([[1, 1, 0], [1, 1, 0], [0, 0, 1]]), 3, solver=solver).selected == [0, 2]
 

@@ -18,14 +18,14 @@ from optsum.algorithms.search import general
 from optsum.algorithms.search.lagrangian import lagrangian_search
 from optsum.errors import SolverError
 from optsum.objectives import Additive, Coverage, Oracle
-from optsum.registry import EXACT_SOLVERS
+from optsum.registry import general_solvers
 
 RNG = np.random.default_rng(0)
 HARD = Coverage(sparse.csr_array(RNG.random((250, 400)) < 0.06), RNG.integers(100, 200, 400))
 COSTS = RNG.integers(100, 200, 250)
 
 
-@pytest.mark.parametrize("solver", [*EXACT_SOLVERS, "enumerate:depth=3", "local-search"])
+@pytest.mark.parametrize("solver", [*general_solvers("exact"), "enumerate:depth=3", "local-search"])
 def test_a_solver_that_runs_out_of_time_keeps_greedys_value_and_a_valid_bound(solver):
     floor = optsum.solve(HARD, 2500, COSTS, "greedy")
     good = optsum.solve(HARD, 2500, COSTS, "local-search:patience=2000")

@@ -13,7 +13,7 @@ import optsum
 from optsum.cli.main import COMMANDS, main
 from optsum.commands.solve_rows import FIELDS, relate
 from optsum.io.rows import read_rows
-from optsum.registry import objective_names, solver_names
+from optsum.registry import OBJECTIVES, SOLVERS
 
 KNAPSACK = {
     "objective": "coverage",
@@ -178,7 +178,7 @@ def test_an_exported_program_has_the_same_optimum(objective):
 
 def test_list_names_everything():
     listed = run("list").stdout.split()
-    assert {*objective_names(), *solver_names(), "depth=2"} <= set(listed)
+    assert {*OBJECTIVES.names(), *SOLVERS.names(), "depth=2"} <= set(listed)
 
 
 def test_help_loads_no_numerical_library():

@@ -8,7 +8,7 @@ import optsum
 from optsum import InputError, Instance
 from optsum.io.instances import read_instances
 from optsum.metrics.rouge import RougeSettings, rouge_batch
-from optsum.settings import Settings
+from optsum.resources import load_settings
 
 MEASURES = ("rouge-1", "rouge-2", "rouge-l")
 
@@ -102,7 +102,7 @@ def test_rows_carry_the_official_scores(shared, tmp_path, name, mode, options):
     (path := tmp_path / "head.jsonl").write_bytes(b"\n".join(lines))
     rows = optsum.oracle(path, f"rouge:n=1+2:measure=f:cross=true:references={mode}", jobs=1, **options)
     references = [instance.references for instance in read_instances(path)]
-    settings = RougeSettings(MEASURES, mode, Settings.of(**options).text)
+    settings = RougeSettings(MEASURES, mode, load_settings(**options).text)
     scores = rouge_batch([row["sentences"] for row in rows], references, settings)
     assert [row["rouge"] for row in rows] == scores and len(rows) == 15
     for row, score in zip(rows, scores):

@@ -8,7 +8,7 @@ import pytest
 import optsum
 from optsum.commands.check.findings import PROPERTIES
 from optsum.objectives import SaturatedCoverage
-from optsum.registry import objective_names
+from optsum.registry import OBJECTIVES
 
 PAGE = (Path(__file__).parents[2] / "docs" / "check.md").read_text(encoding="utf-8")
 TABLE = [
@@ -46,7 +46,7 @@ def test_documented_properties(objective, documented):
 
 def test_no_objective_claims_too_much():
     """Whatever any registered objective claims for a text survives the exhaustive check."""
-    rows = [row for objective in objective_names() for row in checked(objective, 3)]
+    rows = [row for objective in OBJECTIVES.names() for row in checked(objective, 3)]
     assert rows and TABLE
     assert not [row["explanation"] for row in rows if set(row["claimed"]) & set(row["counterexamples"])]
 

@@ -11,7 +11,8 @@ from scipy.stats import entropy
 import optsum
 from optsum.cli.main import main
 from optsum.importance import Background, ImportanceModel, fit
-from optsum.settings import Settings
+from optsum.registry import find_objective
+from optsum.resources import load_settings
 from optsum.task import Task
 
 SENTENCES = ("storm shut port", "storm hit town", "port shut", "school open monday", "storm storm flood town")
@@ -45,7 +46,7 @@ def test_scores_and_identity():
     assert model.log_constant == pytest.approx(math.log(weights.sum()))
     assert model.top(1)[0]["target"] == pytest.approx(weights.max() / weights.sum())
     names = ["importance:alpha=2:beta=0.7:smoothing=0.5", "kl", "js"]
-    values = [Task(UPDATE).problem(name).value([0, 1, 2]) for name in names]
+    values = [Task(UPDATE).problem(find_objective(name)).value([0, 1, 2]) for name in names]
     assert values == pytest.approx([expected["theta_I"], -expected["KL"], -expected["JS"]])
 
 
@@ -73,9 +74,11 @@ def test_backgrounds(tmp_path):
     assert ImportanceModel.of(SENTENCES).top(1)[0]["word"] == "storm"
     assert ImportanceModel.of(UPDATE).top(1)[0]["word"] == "shut"
     assert ImportanceModel.of(UPDATE, background=corpus).top(2)[1]["word"] == "port"
-    assert Settings.of(background=corpus).signature != Settings.of(background=[UPDATE]).signature
-    plain = Task(optsum.Instance("plain", sentences=SENTENCES)).problem("importance").value([0])
-    assert Task(UPDATE).problem("importance:background=uniform").value([0]) == plain
+    assert load_settings(background=corpus).signature != load_settings(background=[UPDATE]).signature
+    plain = (
+        Task(optsum.Instance("plain", sentences=SENTENCES)).problem(find_objective("importance")).value([0])
+    )
+    assert Task(UPDATE).problem(find_objective("importance:background=uniform")).value([0]) == plain
     with pytest.raises(optsum.InputError, match="missing.txt"):
         Background.of(tmp_path / "missing.txt")
 

@@ -7,7 +7,8 @@ import pytest
 
 import optsum
 from optsum.instance import Instance
-from optsum.settings import Settings
+from optsum.registry import find_objective
+from optsum.resources import load_settings
 from optsum.task import Task
 
 TABLE = {"east": [1, 0], "orient": [1, 0], "north": [0, 1], "west": [-1, 0]}
@@ -16,7 +17,9 @@ NAMES = ["embdist", "embdist:level=sentence", "docemb", "sememb", "mcdonald", "g
 
 def form_of(objective, sentences=("east", "orient", "north"), embeddings=TABLE):
     return (
-        Task(Instance("x", sentences=sentences), Settings.of(embeddings=embeddings)).problem(objective).form
+        Task(Instance("x", sentences=sentences), load_settings(embeddings=embeddings))
+        .problem(find_objective(objective))
+        .form
     )
 
 

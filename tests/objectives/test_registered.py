@@ -8,9 +8,8 @@ import pytest
 import optsum
 from analysis.random_problems import all_values
 from optsum.errors import NotApplicable
-from optsum.registry import SOLVERS, objective_names, solver_names
-from optsum.settings import Settings
-from optsum.solver import find_solver
+from optsum.registry import OBJECTIVES, SOLVERS, find_objective, find_solver, general_solvers
+from optsum.resources import load_settings
 from optsum.task import Task
 
 SENTENCES = (
@@ -29,13 +28,13 @@ NUMBERS = optsum.Instance("numbers", numeric={"sets": [[0, 1], [1, 2], [3], [0, 
 
 @cache
 def case(objective):
-    task = Task(NUMBERS if objective == "coverage" else TEXT, Settings.of(time_limit=600), 18)
-    return task, all_values(task.problem(objective))
+    task = Task(NUMBERS if objective == "coverage" else TEXT, load_settings(time_limit=600), 18)
+    return task, all_values(task.problem(find_objective(objective)))
 
 
-@pytest.mark.parametrize("objective", objective_names())
+@pytest.mark.parametrize("objective", OBJECTIVES.names())
 def test_gains_and_claimed_properties_hold_on_all_sets(objective):
-    form = case(objective)[0].problem(objective).form
+    form = case(objective)[0].problem(find_objective(objective)).form
     sets = [frozenset(s) for size in range(form.n + 1) for s in combinations(range(form.n), size)]
     value = {s: form.value(s) for s in sets}
     for s in sets:
@@ -49,14 +48,14 @@ def test_gains_and_claimed_properties_hold_on_all_sets(objective):
 def check(objective, name):
     task, values = case(objective)
     solver, optimum = find_solver(name), max(values.values())
-    result = task.solve(objective, solver)
+    result = task.solve(find_objective(objective), solver)
     assert result.value == values[tuple(result.selected)]
     assert result.upper_bound is None or result.upper_bound >= optimum - 1e-8
     assert result.guarantee is None or result.value >= result.guarantee * optimum
     assert not solver.exact or (result.status, result.value) == ("optimal", pytest.approx(optimum))
 
 
-@pytest.mark.parametrize("objective", objective_names())
+@pytest.mark.parametrize("objective", OBJECTIVES.names())
 @pytest.mark.parametrize("solver", ["greedy", "exact", "scip"])
 def test_each_objective_is_solved_truthfully(objective, solver):
     try:
@@ -65,9 +64,9 @@ def test_each_objective_is_solved_truthfully(objective, solver):
         assert solver == "scip" and "integer program" in str(error)
 
 
-@pytest.mark.parametrize("solver", [name for name in solver_names() if name not in SOLVERS])
+@pytest.mark.parametrize("solver", [name for name in SOLVERS.names() if name not in general_solvers()])
 def test_each_baseline_gives_a_feasible_summary(solver):
     if solver == "extract-compress-translate":  # its items are phrases
-        assert case("rouge")[0].solve("phrases:compress=true", find_solver(solver)).selected
+        assert case("rouge")[0].solve(find_objective("phrases:compress=true"), find_solver(solver)).selected
     else:
         check("rouge", solver)

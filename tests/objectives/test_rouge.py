@@ -15,8 +15,8 @@ from optsum.forms.separable import Separable
 from optsum.instance import Instance
 from optsum.io.instances import read_instances
 from optsum.metrics.rouge import RougeSettings, rouge_array
+from optsum.registry import find_objective, find_solver
 from optsum.settings import Settings
-from optsum.solver import find_solver
 from optsum.task import Task
 
 VARIANTS = [
@@ -65,7 +65,7 @@ def truth(task, variant):
     """Every feasible set's score: by the official metric wherever that defines it."""
     (n, measure, mode, cross), instance = variant, task.instance
     sets = [chosen for size in range(8) for chosen in combinations(range(7), size)]
-    sets = list(filter(task.problem("rouge").feasible, sets))
+    sets = list(filter(task.problem(find_objective("rouge")).feasible, sets))
     summaries, orders = [[instance.sentences[item] for item in chosen] for chosen in sets], n.split("+")
     if cross or n == "1":
         settings = RougeSettings(tuple(f"rouge-{order}" for order in orders), mode)
@@ -87,7 +87,7 @@ def test_values_and_both_searches_match_enumeration(variant):
     """Each set has the metric's value, and the marginal search and Dinkelbach's both prove the best."""
     for seed in range(15):
         task = random_task(seed)
-        problem, scores = task.problem(name(variant)), truth(task, variant)
+        problem, scores = task.problem(find_objective(name(variant))), truth(task, variant)
         assert [problem.value(chosen) for chosen in scores] == pytest.approx(list(scores.values()))
         for solver in [find_solver("exact").function, *[by_dinkelbach] * isinstance(problem.form, Overlap)]:
             result = run_solver(problem, solver)
@@ -101,9 +101,9 @@ def test_integer_program_matches_enumeration(variant):
         task = random_task(seed)
         if variant[1:3] == ("f", "best"):
             with pytest.raises(NotApplicable, match="no integer program"):
-                task.solve(name(variant), find_solver("scip"))
+                task.solve(find_objective(name(variant)), find_solver("scip"))
             continue
-        result = task.solve(name(variant), find_solver("scip"))
+        result = task.solve(find_objective(name(variant)), find_solver("scip"))
         assert (result.status, result.value) == ("optimal", pytest.approx(max(truth(task, variant).values())))
 
 
@@ -111,17 +111,17 @@ def test_only_pooled_recall_carries_a_guarantee():
     """Plain recall stays separable; greedy promises nothing on the rest."""
     task, greedy = random_task(1), find_solver("greedy")
     for objective in ("rouge", "rouge:n=1+2", "rouge:cross=true"):
-        assert isinstance(task.problem(objective).form, Separable)
-        assert task.solve(objective, greedy).guarantee > 0.3
+        assert isinstance(task.problem(find_objective(objective)).form, Separable)
+        assert task.solve(find_objective(objective), greedy).guarantee > 0.3
     for objective in ("rouge:measure=f", "rouge:references=best", "rouge:n=2:cross=true"):
-        assert task.solve(objective, greedy).guarantee is None
+        assert task.solve(find_objective(objective), greedy).guarantee is None
 
 
 def test_a_stopped_search_claims_no_proof():
     """Out of time or within a gap, the bound still covers the optimum."""
     for seed in range(10):
         task, variant = random_task(5 * seed), ("1+2", "f", "pooled", True)
-        problem, optimum = task.problem(name(variant)), max(truth(task, variant).values())
+        problem, optimum = task.problem(find_objective(name(variant))), max(truth(task, variant).values())
         for run in (Run(deadline=0.0), Run(gap=0.3)):
             answer = by_dinkelbach(problem, run)
             reached = problem.value(answer.selected)
@@ -132,14 +132,16 @@ def test_a_stopped_search_claims_no_proof():
 def test_bad_parameters_are_refused(objective):
     """An order that does not exist is named."""
     with pytest.raises(InputError, match="rouge:"):
-        random_task(0).problem(objective)
+        random_task(0).problem(find_objective(objective))
 
 
 def test_searches_agree_on_real_topics(shared):
     """On Opinosis, Dinkelbach's optimum is that of the marginal search, which shares no bound with it."""
     for instance in list(read_instances([shared / "data/opinosis"]))[::10]:
         for cross in ("false", "true"):
-            problem = Task(instance, budget=25).problem(f"rouge:n=1+2:measure=f:cross={cross}")
+            problem = Task(instance, budget=25).problem(
+                find_objective(f"rouge:n=1+2:measure=f:cross={cross}")
+            )
             ours, other = (
                 run_solver(problem, s) for s in (by_dinkelbach, find_solver("search:bound=marginal").function)
             )

@@ -9,7 +9,8 @@ import optsum
 from optsum.baselines.mincut import subjective_side
 from optsum.cli.main import main
 from optsum.opinion.sentences import opinions
-from optsum.settings import Settings
+from optsum.registry import find_objective
+from optsum.resources import load_settings
 from optsum.task import Task
 
 TEXT = (
@@ -30,7 +31,7 @@ ASPECTS = ["room", "room", "room", "staff", "staff", "general"]
 
 
 def task(budget=3):
-    return Task(optsum.Instance("text", sentences=TEXT), Settings.of(**OPTIONS), budget)
+    return Task(optsum.Instance("text", sentences=TEXT), load_settings(**OPTIONS), budget)
 
 
 def opinion_term(a, selected):
@@ -55,7 +56,7 @@ def test_sentences():
 def test_objective_equals_its_definition(a):
     """On every set of three, and `exact` finds the best of them."""
     name, cosines = f"opinion:a={a}:alpha=0.3:gamma=0.6", task().document.similarity.toarray()
-    caps, form = 0.6 * cosines.sum(axis=0), task().problem(name).form
+    caps, form = 0.6 * cosines.sum(axis=0), task().problem(find_objective(name)).form
     values = {
         s: 0.3 * np.minimum(cosines[[*s]].sum(axis=0), caps).sum() / caps.sum()
         + 0.7 * opinion_term(a, s) / opinion_term(a, range(6))

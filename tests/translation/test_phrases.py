@@ -15,6 +15,7 @@ from optsum.algorithms.search.compression import search as compression
 from optsum.baselines.corank import corank_scores
 from optsum.cli.summarize import command
 from optsum.io.instances import read_instances
+from optsum.registry import find_objective
 from optsum.settings import Settings
 from optsum.task import Task
 
@@ -136,7 +137,7 @@ def test_constraints_count_sentences(options, admits, seed):
 
 def test_gains_match_values():
     """The incremental gain of a phrase put between two others is the difference of the values."""
-    form, chance = Task(random_text(1, 4, 6)[1]).problem(COMPRESS).form, random.Random(0)
+    form, chance = Task(random_text(1, 4, 6)[1]).problem(find_objective(COMPRESS)).form, random.Random(0)
     for _ in range(50):
         item, *rest = chance.sample(range(form.n), form.n // 2)
         assert form.gain(rest, item) == pytest.approx(form.value([item, *rest]) - form.value(rest))
@@ -218,7 +219,7 @@ def test_corank_is_the_leading_eigenvector():
 def test_document_frequency():
     """With `groups`, a phrase scores the number of documents that hold it."""
     instance = optsum.Instance("x", sentences=("cat", "cat", "cat", "dog"), extra={"groups": [0, 0, 1, 2]})
-    form = Task(instance).problem("phrases").form
+    form = Task(instance).problem(find_objective("phrases")).form
     assert [form.value(items) for items in ([0], [0, 1, 2], [3])] == [2, 3.5, 1]
 
 
@@ -227,6 +228,6 @@ def test_refusals():
     (instance,) = read_instances(EXAMPLE)
     for objective in ("phrases:d=2", "phrases:eta=1", f"{COMPRESS}:keep=-1", f"2*{COMPRESS}"):
         with pytest.raises(optsum.InputError):
-            Task(instance, Settings()).problem(objective)
+            Task(instance, Settings()).problem(find_objective(objective))
     (row,) = optsum.compare(replace(instance, costs=(1.0,) * 15), COMPRESS, "exact", jobs=1)
     assert row["status"] == "skipped"

@@ -11,7 +11,7 @@ import pytest
 import optsum
 from optsum.errors import InputError
 from optsum.forms.gram import unit_rows
-from optsum.settings import Settings
+from optsum.resources import load_settings
 from optsum.vectors import Embeddings, embed
 
 TEXTS = ["The automobile is quick.", "This car drives fast.", "Bananas ripen in a warm kitchen."]
@@ -34,9 +34,9 @@ def test_a_worker_without_the_file_says_so(tmp_path):
     """A changed or missing file is refused by name; an array travels inside the settings."""
     (tmp_path / "v.txt").write_text("cat 1 2\n")
     np.save(tmp_path / "rows.npy", np.eye(3))
-    words, rows = (copy.deepcopy(Settings.of(embeddings=tmp_path / name)) for name in ("v.txt", "rows.npy"))
+    words, rows = (copy.deepcopy(load_settings(embeddings=tmp_path / name)) for name in ("v.txt", "rows.npy"))
     (tmp_path / "v.txt").write_text("cat 1 3\n")
-    assert Settings.of(embeddings=tmp_path / "v.txt").signature != words.signature
+    assert load_settings(embeddings=tmp_path / "v.txt").signature != words.signature
     for _ in ("changed", "missing"):
         with pytest.raises(InputError, match="every worker needs a copy"):
             words.embeddings.encode(["cat"])

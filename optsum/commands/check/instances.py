@@ -13,14 +13,15 @@ from optsum.errors import InputError, NotApplicable, SolverError
 from optsum.experiments.results import Rows, collect, located, sources
 from optsum.experiments.runs import run_jobs
 from optsum.io.rows import Output
-from optsum.registry import objective_signature
+from optsum.registry import find_objective
+from optsum.resources import load_settings
 from optsum.settings import Settings
 from optsum.task import Task
 
 
 def _check(budget: float | None, settings: Settings, how: dict[str, Any], job: Any) -> list[Row]:
     instance = job.instance
-    row = {"instance": instance.id, "objective": job.objective, "status": "checked", "reason": None}
+    row = {"instance": instance.id, "objective": job.objective.typed, "status": "checked", "reason": None}
     # Properties do not depend on the budget, though some objectives' defaults do.
     unbudgeted = instance.numeric is not None and instance.budget is None and budget is None
     with located(instance):
@@ -34,8 +35,7 @@ def _check(budget: float | None, settings: Settings, how: dict[str, Any], job: A
         quoted = {item for example in found.counterexamples.values() for item in example.sets[-1]}
         found.sentences = {item: sentences[item] for item in sorted(quoted)}
     row |= {name: getattr(found, name) for name in PROPERTIES} | asdict(found)
-    own = [f"objective:{objective_signature(job.objective)}", f"budget:{task.budget}", f"unit:{task.unit}"]
-    signature = "|".join([*own, *(f"{name}:{value}" for name, value in how.items()), settings.signature])
+    signature = task.signature(job.objective, None, **how)
     fixed = {"signature": signature, "format_version": FORMAT_VERSION}
     return [row | {"bounds": found.bounds, "explanation": str(found)} | fixed]
 
@@ -54,14 +54,14 @@ def check_rows(
     **options: Any,
 ) -> Generator[Row | InputError | SolverError, None, None]:
     """Rows as they finish, and an error in the place of each bad instance."""
-    settings, objectives = Settings.of(**options), listed(objectives)
+    settings, objectives = load_settings(**options), [*map(find_objective, listed(objectives))]
     how = {"exhaustive": exhaustive, "samples": samples, "tolerance": tolerance}
     paths, found = sources(instances, settings)
     return run_jobs(
         partial(_check, budget, settings, how),
         objective_jobs(found, objectives),
         output,
-        settings=["check", [*map(objective_signature, objectives)], budget, how, settings.signature],
+        settings=["check", [o.signature for o in objectives], budget, how, settings.signature],
         inputs=paths,
         workers=jobs,
         scheduler=scheduler,

@@ -5,19 +5,19 @@ from typing import Any
 from optsum.algorithms.solve import run_solver
 from optsum.commands.solve_rows import Row, result_row
 from optsum.errors import InputError, SolverError
-from optsum.experiments.solver_kinds import GREEDY_SOLVERS, solver_name
-from optsum.solver import find_solver
+from optsum.methods import Objective
+from optsum.registry import find_solver, solver_traits
 from optsum.task import Task
 
 
-def misstep(task: Task, row: Row, optimal: Row) -> dict[str, Any] | None:
+def misstep(task: Task, objective: Objective, row: Row, optimal: Row) -> dict[str, Any] | None:
     """The first step after which no optimal set holds all the picks so far, whichever optima tie.
 
     `selected` and `sentences` are an optimal set that holds the picks before `step`, and `reachable` is the
     best value that was left after it (None if unproven). A step past the last pick means stopping too soon.
     Returns None if the time limit left the step undecided.
     """
-    problem, solver, order = task.problem(row["objective"]), find_solver("exact"), row["order"]
+    problem, solver, order = task.problem(objective), find_solver("exact"), row["order"]
     enough, reachable = row["optimum"] - 1e-9 * abs(row["optimum"]), None
     for step in range(1, len(order) + 1):
         if order[step - 1] in optimal["order"]:
@@ -27,7 +27,7 @@ def misstep(task: Task, row: Row, optimal: Row) -> dict[str, Any] | None:
         except (InputError, SolverError):
             return None
         if best.value >= enough:
-            optimal = result_row(task, row["objective"], solver, best)
+            optimal = result_row(task, objective, solver, best)
         elif best.upper_bound is not None and best.upper_bound < enough:
             reachable = best.value if best.status == "optimal" else None
             break
@@ -38,11 +38,11 @@ def misstep(task: Task, row: Row, optimal: Row) -> dict[str, Any] | None:
     return {"step": step, "reachable": reachable, **{key: optimal[key] for key in ("selected", "sentences")}}
 
 
-def add_missteps(task: Task, rows: list[Row]) -> None:
+def add_missteps(task: Task, objective: Objective, rows: list[Row]) -> None:
     """Give each row of one problem a `misstep`: None unless a greedy solver missed a proven optimum."""
     optimal = next((row for row in rows if row["status"] == "optimal"), None)
     for row in rows:
         row["misstep"] = None
-        stepwise = row["status"] == "feasible" and solver_name(row["solver"]) in GREEDY_SOLVERS
+        stepwise = row["status"] == "feasible" and solver_traits(row["solver"]).stepwise
         if optimal and stepwise and row["value"] < row["optimum"] - 1e-9 * abs(row["optimum"]):
-            row["misstep"] = misstep(task, row, optimal)
+            row["misstep"] = misstep(task, objective, row, optimal)

@@ -14,9 +14,10 @@ from optsum.experiments.runs import Interrupted, run_jobs
 from optsum.instance import Instance
 from optsum.io.parallel import translation_of
 from optsum.io.rows import Output
-from optsum.registry import objective_signature, objective_terms
+from optsum.methods import Objective, Solver
+from optsum.registry import find_objective, find_solver
+from optsum.resources import load_settings
 from optsum.settings import Settings
-from optsum.solver import Solver, find_solver
 from optsum.task import Task
 from optsum.text.document import Document
 from optsum.text.settings import TextSettings
@@ -30,7 +31,7 @@ _CBC_OBJECTIVES, _CBC_ENTRIES = ("rouge", "concepts", "coverage"), 600
 @dataclass(frozen=True)
 class _Job:
     instance: Instance
-    objective: str
+    objective: Objective
 
     @property
     def origin(self) -> str:
@@ -45,18 +46,24 @@ def default_objectives(instance: Instance) -> Sequence[str]:
 
 
 def objective_jobs(
-    instances: Iterable[Instance | InputError], objectives: Sequence[str]
+    instances: Iterable[Instance | InputError], objectives: Sequence[Objective]
 ) -> Iterator[_Job | InputError]:
     for instance in instances:
         if isinstance(instance, InputError):
             yield instance
         else:
-            yield from (_Job(instance, name) for name in objectives or default_objectives(instance))
+            try:
+                with located(instance):
+                    chosen = objectives or [find_objective(name) for name in default_objectives(instance)]
+            except InputError as error:
+                yield error
+            else:
+                yield from (_Job(instance, objective) for objective in chosen)
 
 
-def _default_solvers(task: Task, objective: str) -> list[Solver]:
+def _default_solvers(task: Task, objective: Objective) -> list[Solver]:
     names = ["greedy", "enumerate", *["apxopt"] * bool(task.instance.references), "exact"]
-    if objective_terms(objective)[0][1].name in _CBC_OBJECTIVES:
+    if objective.terms[0][1].name in _CBC_OBJECTIVES:
         try:
             form = task.problem(objective).form
             names += ["cbc"] * (form.separable is not None and form.size <= _CBC_ENTRIES)
@@ -75,7 +82,7 @@ def _document(text: TextSettings, origin: str, *items: tuple[str, ...]) -> Docum
     return Document(Instance(origin, origin, items[0], items[1], references=items[2]), text)
 
 
-def _row(task: Task, objective: str, solver: Solver) -> Row:
+def _row(task: Task, objective: Objective, solver: Solver) -> Row:
     try:
         row = result_row(task, objective, solver, task.solve(objective, solver))
     except NotApplicable as error:
@@ -122,7 +129,7 @@ def _compare(
                 if any(row["value"] is not None for row in group):
                     relate(group, task.problem(objective).form.has_ratio)
             if missteps:
-                add_missteps(task, group)
+                add_missteps(task, objective, group)
             rows += group
         _add_rouge(rows, instance, settings)
     return rows
@@ -147,9 +154,10 @@ def compare_rows(
     **options: Any,
 ) -> Generator[Row | InputError | SolverError, None, None]:
     """Rows as they finish, and an error in the place of each bad instance."""
-    settings, objectives, budgets = Settings.of(**options), listed(objectives), listed(budgets) or [None]
+    settings, objectives, budgets = load_settings(**options), listed(objectives), listed(budgets) or [None]
+    objectives = [find_objective(objective) for objective in objectives]
     chosen = [find_solver(solver) for solver in listed(solvers)]
-    asked = [[*map(objective_signature, objectives)], [s.signature for s in chosen], budgets, settings.unit]
+    asked = [[o.signature for o in objectives], [s.signature for s in chosen], budgets, settings.unit]
     paths, found = sources(instances, settings)
     return run_jobs(
         partial(_compare, chosen, budgets, settings, missteps),

@@ -19,7 +19,7 @@ from optsum.io.records import given_records
 from optsum.io.rows import Row
 from optsum.metrics.correlation import METHODS, correlations
 from optsum.metrics.significance import bootstrap_interval
-from optsum.settings import Settings
+from optsum.resources import load_settings
 
 # Fields that are not taken for human scores unless they are named.
 _NOT_HUMAN = re.compile(
@@ -72,7 +72,7 @@ def correlation_rows(
     **options: Any,
 ) -> Iterator[Row | InputError]:
     model = take_parameters(options)
-    settings = Settings.of(**options)
+    settings = load_settings(**options)
     bootstrap_interval([0.0], confidence, resamples)  # refuses bad values before the work
     given: list[Any] = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     records = given_records(given, settings.reading)

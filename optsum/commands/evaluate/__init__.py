@@ -20,6 +20,7 @@ from optsum.io.records import given_records
 from optsum.io.rows import Output, Row
 from optsum.metrics.scoring import Scoring
 from optsum.metrics.settings import MetricSettings, RougeSettings
+from optsum.resources import load_settings
 from optsum.settings import Settings
 
 Entries = Iterable[given.Entry | InputError]
@@ -88,7 +89,7 @@ def evaluate_rows(
     **options: Any,
 ) -> tuple[Iterator[Row | InputError | SolverError], Scores]:
     """Rows as they finish, with an error in the place of each bad record; and a `Scores` to add them to."""
-    settings, data = Settings.of(**options), _several(data)
+    settings, data = load_settings(**options), _several(data)
     rouge = RougeSettings(
         references=reference_mode, text=settings.text, word_limit=word_limit, byte_limit=byte_limit
     )

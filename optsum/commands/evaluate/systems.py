@@ -15,33 +15,32 @@ from optsum.errors import InputError, NotApplicable, SolverError, unknown_name
 from optsum.forms.functions import Additive
 from optsum.instance import Instance
 from optsum.io.parallel import translation_of
-from optsum.registry import objective_names, objective_signature, solver_names
+from optsum.methods import Objective, Solver
+from optsum.registry import OBJECTIVES, SOLVERS, find_objective, find_solver
 from optsum.settings import Settings
-from optsum.solver import Solver, find_solver
-from optsum.spec import show
+from optsum.signature import Signature
 from optsum.task import Task
 
 FLOORS, CEILINGS = ("random", "lead"), ("apxopt", "oracle")
 DEFAULT_SYSTEMS = ("textrank", "lexrank", "mmr", "lin-bilmes", "concepts/greedy", "concepts")
 DRAWS = 50  # of `random`, whose scores are their mean
-_CROSS_LINGUAL = ("corank", "extract-translate", "translate-extract", "extract-compress-translate")
 _KEPT = ("status", "reason", "selected", "cost", "value", "upper_bound", "seconds", "sentences", "note")
 
 
 @dataclass(frozen=True)
 class System:
     name: str
-    objective: str | None  # None for a baseline
+    objective: Objective | None  # None for a baseline
     solver: Solver
 
     @property
     def signature(self) -> str:
-        objective = f"objective:{objective_signature(self.objective)}|" if self.objective else ""
-        return f"{objective}solver:{self.solver.signature}"
+        named = {"objective": self.objective} if self.objective else {}
+        return Signature.of(**named, solver=self.solver)
 
 
 def _is_baseline(solver: Solver) -> bool:
-    return solver.needs_text or solver.signature in FLOORS
+    return solver.traits.kind == "baseline"
 
 
 def _system(name: str, oracle: str) -> System:
@@ -49,17 +48,17 @@ def _system(name: str, oracle: str) -> System:
     first, _, solver = name.partition("/")
     head = first.split(":")[0].strip().lower().replace("_", "-")
     if head == "oracle":
-        return System(name, oracle, find_solver(solver or "exact"))
+        return System(name, find_objective(oracle), find_solver(solver or "exact"))
     if name == "apxopt" and oracle != "rouge":  # both ceilings aim at what the table shows
-        return System(name, oracle, find_solver("greedy"))
-    if head in objective_names() or "*" in head or "+" in head:
-        return System(name, first, find_solver(solver or "exact"))
-    if head not in solver_names() and not name.endswith(".py"):
-        raise unknown_name("system", head, ["oracle", *objective_names(), *solver_names()])
+        return System(name, find_objective(oracle), find_solver("greedy"))
+    if head in OBJECTIVES.names() or "*" in head or "+" in head:
+        return System(name, find_objective(first), find_solver(solver or "exact"))
+    if head not in SOLVERS.names() and not name.endswith(".py"):
+        raise unknown_name("system", head, ["oracle", *OBJECTIVES.names(), *SOLVERS.names()])
     chosen = find_solver(name)
-    if head == "extract-compress-translate":  # the one baseline whose items are phrases
-        return System(name, "phrases:compress=true", chosen)
-    return System(name, None if _is_baseline(chosen) else DEFAULT_OBJECTIVE, chosen)
+    if chosen.traits.objective:
+        return System(name, find_objective(chosen.traits.objective), chosen)
+    return System(name, None if _is_baseline(chosen) else find_objective(DEFAULT_OBJECTIVE), chosen)
 
 
 def choose_systems(
@@ -80,7 +79,7 @@ def choose_systems(
 
 def _check_language(task: Task, system: System) -> None:
     """Untranslated text stands in for its own translation, which suits references in its language only."""
-    if translation_of(task.instance) is None and system.name.partition(":")[0] in _CROSS_LINGUAL:
+    if translation_of(task.instance) is None and system.solver.traits.translates:
         document = task.document
         known = {token for tokens in document.tokens() for token in tokens}
         wanted = document.tokenize(" ".join(document.references))
@@ -123,7 +122,7 @@ def run_systems(
         except Exception as error:
             kind = "" if isinstance(error, SolverError) else f"{type(error).__name__}: "
             found = {"status": "failed", "reason": f"{kind}{error}"}
-        signature = f"{system.signature}|budget:{show(task.budget)}|unit:{task.unit}|{settings.signature}"
+        signature = task.signature(system.objective, system.solver)
         row = {"id": instance.id, "system": system.name, "budget": task.budget, "unit": task.unit}
         row |= {name: found.get(name) for name in _KEPT}
         rows.append(row | {"draws": found.get("draws"), "signature": signature})

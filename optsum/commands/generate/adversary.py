@@ -12,7 +12,7 @@ from optsum.commands.generate.worst_cases import Record, coverage
 from optsum.errors import InputError
 from optsum.forms.functions import Coverage
 from optsum.instance import Instance
-from optsum.solver import Solver
+from optsum.methods import Solver
 
 MAX_ITEMS, MAX_ELEMENTS = 12, 200
 _CHAIN = 2500  # steps before a fresh start

@@ -17,14 +17,15 @@ from optsum.io.fields import to_instance
 from optsum.io.instances import read_instances
 from optsum.io.options import DEFAULTS
 from optsum.io.row_formats import to_json
-from optsum.spec import keywords, parse, show
+from optsum.signature import show
+from optsum.spec import Spec, bind, split_name
 
 
 def adversarial(random: Generator, search: dict[str, Any], *, size: int = 6, steps: int = 5000) -> Record:
     """Mutates a small coverage instance to push the ratio of --solver down."""
     from optsum.algorithms.limits import check_limits
     from optsum.commands.generate.adversary import attack
-    from optsum.solver import find_solver
+    from optsum.registry import find_solver
 
     time_limit, start = search.get("time_limit"), search.get("start")
     check_limits(time_limit)
@@ -49,10 +50,11 @@ FAMILIES: dict[str, Callable[..., Record]] = {
 }
 
 
-def _find(name: str) -> Callable[..., Record]:
+def _find(text: str) -> Spec:
+    name, pairs = split_name(text)
     if name not in FAMILIES:
         raise unknown_name("family", name, FAMILIES)
-    return FAMILIES[name]
+    return bind(name, FAMILIES[name], pairs)
 
 
 def generate_records(
@@ -64,7 +66,7 @@ def generate_records(
     **search: Any,
 ) -> Iterator[Record]:
     """Instance i of a random family has the seed `seed` + i, and its `id` says so."""
-    spec = parse(family if size is None else f"{family}:size={size}", _find)
+    spec = _find(family if size is None else f"{family}:size={size}")
     takes = inspect.signature(spec.function).parameters
     search = {name: value for name, value in search.items() if value is not None}
     if search and "search" not in takes:
@@ -75,7 +77,7 @@ def generate_records(
         raise InputError(f"the budget is part of the construction of {spec.name}; leave out --budget")
     if seed < 0 or not 0 <= (budget or 0) < math.inf:
         raise InputError("the seed and the budget must be finite and not negative")
-    arguments, defaults = keywords(spec), keywords(parse(spec.name, _find))
+    arguments, defaults = dict(spec.keywords), _find(spec.name).keywords
     telling = [key for key in arguments if key == "r" or (key != "size" and arguments[key] != defaults[key])]
     parts = [spec.name, str(arguments["size"]), *(f"{key}-{show(arguments[key])}" for key in telling)]
     for own_seed in range(seed, seed + count):
