@@ -6,7 +6,7 @@ from statistics import mean
 import numpy as np
 
 from analysis.common import data, publish, table
-from optsum.algorithms.problem import Problem
+from optsum.algorithms.problem import Problem, Run
 from optsum.algorithms.result import Result
 from optsum.baselines.volume import farthest_first, sentence_points
 from optsum.io.instances import read_instances
@@ -99,7 +99,7 @@ def volumes(points: np.ndarray, sets: np.ndarray, affine: bool) -> np.ndarray:
 
 
 def against_largest(tasks: list[Task], items: int = 16) -> str:
-    clouds = [sentence_points(task)[:items] for task in tasks if len(task.costs) >= items]
+    clouds = [sentence_points(task, Run())[:items] for task in tasks if len(task.costs) >= items]
     clouds = [np.linalg.qr(points.T, "r").T for points in clouds]  # the same shapes in fewer dimensions
     rows = []
     for span in ("linear", "affine"):
@@ -108,7 +108,11 @@ def against_largest(tasks: list[Task], items: int = 16) -> str:
             sets = np.array(list(combinations(range(items), size)))
             shares = np.array(
                 [
-                    volumes(points, np.array([farthest_first(problem, points, affine)]), affine)[0]
+                    volumes(
+                        points,
+                        np.array([farthest_first(problem, Run(), points, affine=affine).selected]),
+                        affine,
+                    )[0]
                     / volumes(points, sets, affine).max()
                     for points in clouds
                 ]

@@ -1,58 +1,44 @@
 """What the cross-language baselines share: Wan's ranking on the source, the translation or both."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from optsum.algorithms.problem import Answer, Problem
-from optsum.baselines._ranking import pagerank, pick_in_turn, sentences_of
-from optsum.forms.compression import Compression
-from optsum.forms.functions import Additive
+from optsum.algorithms.problem import Answer, Problem, Run
+from optsum.baselines._graphs import pagerank, product_graph
+from optsum.baselines._ranking import pick_in_turn, whole_sentences
 from optsum.jit import clock
 from optsum.task import Task
 from optsum.text.document import Document
 
 
-def neighbours(document: Document) -> Any:
+def neighbours(document: Document, run: Run) -> Any:
     """Cosines between different sentences."""
     with clock.paused():
-        cosines = document.similarity
-    return sparse.csr_array(cosines - sparse.diags_array(cosines.diagonal()))
+        vectors = document.tfidf
+    return product_graph(vectors, lambda rows, columns, cosines: np.where(rows == columns, 0, cosines), run)
 
 
-def row_shares(weights: Any) -> Any:
-    sums = weights.sum(axis=1)
-    return sparse.csr_array(weights * np.divide(1, sums, out=np.zeros(len(sums)), where=sums > 0)[:, None])
+def inverse_sums(weights: Any) -> np.ndarray:
+    """What scales each row to a sum of 1; 0 for an empty row."""
+    sums = weights @ np.ones(weights.shape[1])
+    return np.divide(1, sums, out=np.zeros(len(sums)), where=sums > 0)
 
 
-def without_redundancy(task: Task, problem: Problem, scores: np.ndarray, weights: Any) -> Answer:
+def without_redundancy(task: Task, problem: Problem, run: Run, scores: np.ndarray, weights: Any) -> Answer:
     """Take the best sentence, charge each other one its share of that score, and go on."""
-    shares = row_shares(weights)
+    scale, charged = inverse_sums(weights), np.zeros(len(scores))
 
-    def remaining(selected: list[int]) -> np.ndarray:
-        taken = np.zeros(len(scores))
-        taken[selected] = scores[selected]
-        return scores - shares @ taken
+    def remaining(added: list[int]) -> np.ndarray:
+        for item in added:
+            row = slice(*weights.indptr[item : item + 2])
+            charged[weights.indices[row]] += weights.data[row] * scores[item]
+        return scores - scale * charged
 
-    return _whole_sentences(task, problem, lambda sentences: pick_in_turn(sentences, remaining))
-
-
-def one_sided(task: Task, problem: Problem, document: Document, damping: float) -> Answer:
-    weights = neighbours(document)
-    return without_redundancy(task, problem, pagerank(weights, damping), weights)
+    return whole_sentences(task, problem, lambda sentences: pick_in_turn(sentences, run, remaining))
 
 
-def _whole_sentences(task: Task, problem: Problem, choose: Callable[[Problem], Answer]) -> Answer:
-    """Where the items are phrases, a chosen sentence keeps all of them."""
-    form = problem.form
-    if not isinstance(form, Compression):
-        sentences_of(task, problem)
-        return choose(problem)
-    owners, count = form.chains.owners, form.sentence_count
-    whole = Problem(
-        Additive(np.zeros(count)), task.budget, np.bincount(owners, problem.costs), task.constraints
-    )
-    chosen = choose(whole.fixing(exclude=np.flatnonzero(np.diff(form.chains.bounds) == 0).tolist()))
-    return Answer(np.flatnonzero(np.isin(owners, list(chosen.selected or ()))).tolist())
+def one_sided(task: Task, problem: Problem, run: Run, document: Document, damping: float) -> Answer:
+    """Rank the sentences of one language by PageRank, less redundancy."""
+    weights = neighbours(document, run)
+    return without_redundancy(task, problem, run, pagerank(weights, damping, run), weights)

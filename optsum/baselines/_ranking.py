@@ -1,17 +1,22 @@
-"""What the baselines share."""
+"""What the baselines share: picking sentences in turn, and keeping to the user's time limit."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec
 
 import numpy as np
 
-from optsum.algorithms.heuristics.orderings import Basket
-from optsum.algorithms.problem import Answer, Problem
-from optsum.errors import InputError, NotApplicable
+from optsum.algorithms.heuristics.orderings import Basket, lead
+from optsum.algorithms.problem import Answer, Problem, Run
+from optsum.errors import NotApplicable
+from optsum.forms.compression import Compression
+from optsum.forms.functions import Additive
+from optsum.jit import clock
 from optsum.task import Task
 from optsum.text.document import Document
 
-MOST_DAMPING = 0.99
+Parameters = ParamSpec("Parameters")
+Baseline = Callable[Concatenate[Task, Problem, Run, Parameters], Answer]
 
 
 def sentences_of(task: Task, problem: Problem) -> Document:
@@ -21,41 +26,78 @@ def sentences_of(task: Task, problem: Problem) -> Document:
     return task.document
 
 
-def pagerank(weights: Any, damping: float) -> np.ndarray:
-    """The stationary distribution of a walk on symmetric `weights`, as networkx defines it.
+def whole_sentences(task: Task, problem: Problem, choose: Callable[[Problem], Answer]) -> Answer:
+    """Let `choose` pick sentences. Where the items are phrases, a chosen sentence keeps all of them."""
+    form = problem.form
+    if not isinstance(form, Compression):
+        sentences_of(task, problem)
+        return choose(problem)
+    owners, count = form.chains.owners, form.sentence_count
+    whole = Problem(
+        Additive(np.zeros(count)), task.budget, np.bincount(owners, problem.costs), task.constraints
+    )
+    chosen = choose(whole.fixing(exclude=np.flatnonzero(np.diff(form.chains.bounds) == 0).tolist()))
+    return chosen._replace(selected=np.flatnonzero(np.isin(owners, list(chosen.selected or ()))).tolist())
 
-    It works on the matrix, since building a graph of it would take far longer than the walk.
+
+def lead_if_late(select: Baseline[Parameters]) -> Baseline[Parameters]:
+    """A baseline that runs out of time before it has scores answers with the text's order, and says so."""
+
+    @wraps(select)
+    def timed(
+        task: Task, problem: Problem, run: Run, /, *args: Parameters.args, **kwargs: Parameters.kwargs
+    ) -> Answer:
+        try:
+            return select(task, problem, run, *args, **kwargs)
+        except TimeoutError:
+            answer = whole_sentences(task, problem, lambda sentences: lead(sentences, run))
+            return answer._replace(method="lead", timed_out=True)
+
+    return timed
+
+
+def check_time(run: Run) -> None:
+    """Raise the TimeoutError that `lead_if_late` catches, once a limit that the user set has passed."""
+    if run.overdue:
+        raise TimeoutError
+
+
+def stoppable(run: Run, function: Callable[..., np.ndarray], *arguments: Any, slow: bool) -> np.ndarray:
+    """Call library code that reads no clock. A slow call gets a process that a limit or Ctrl-C can end."""
+    check_time(run)
+    if not slow:
+        return function(*arguments)
+    from optsum.algorithms import isolation
+
+    return isolation.call(function, arguments, run.hard_deadline - clock.now())
+
+
+def pick_in_turn(problem: Problem, run: Run, rescore: Callable[[list[int]], np.ndarray]) -> Answer:
+    """Add the fitting item that scores highest, until none fits.
+
+    `rescore` is told the items added since its last call. An item that it gives -inf is passed over.
     """
-    if not 0 <= damping <= MOST_DAMPING:
-        raise InputError(f"damping must lie between 0 and {MOST_DAMPING}, not {damping}")
-    n = weights.shape[0]
-    degrees = weights @ np.ones(n)
-    shares = np.divide(damping, degrees, out=np.zeros(n), where=degrees > 0)
-    ranks, change = np.full(n, 1 / n), 1.0
-    while change > 1e-12:
-        moved = weights @ (ranks * shares)
-        moved += (1 - moved.sum()) / n
-        ranks, change = moved, np.abs(moved - ranks).sum()
-    return ranks
-
-
-def content_counts(document: Document) -> Any:
-    """Sentences x content words, or x all words if there are none."""
-    return document.counts(1, drop_stopwords=any(document.tokens(drop_stopwords=True)))[0]
-
-
-def pick_in_turn(problem: Problem, scores: Callable[[list[int]], np.ndarray]) -> Answer:
-    """Add the fitting item that scores highest, given those chosen so far, until none fits."""
-    basket, open_items = Basket(problem), np.ones(problem.n, dtype=bool)
+    basket, open_items = Basket(problem), problem.space.allowed.copy()
+    added = basket.selected
+    room = problem.space.capacity - problem.cost(added)
     while True:
-        selected = basket.selected
-        current = scores(selected).round(12)
-        open_items &= problem.costs <= problem.space.capacity - problem.cost(selected)
-        while open_items.any():
-            best = int(np.where(open_items, current, -np.inf).argmax())
-            open_items[best] = False
-            if basket.fits(best):
-                basket.add(best)
+        # `fits` has the last word, so the rounding of `room` must not close an item.
+        open_items &= problem.costs <= room + 1e-9 * problem.space.capacity
+        for item in _best_first(np.where(open_items, rescore(added).round(12), -np.inf)):
+            if run.overdue:
+                return Answer(basket.selected, timed_out=True)
+            if basket.fits(item):
                 break
+            open_items[item] = not problem.space.packing  # a child may fit once its parent is in
         else:
-            return Answer(selected)
+            return Answer(basket.selected)
+        basket.add(item)
+        added, open_items[item] = [item], False
+        room -= problem.costs[item]
+
+
+def _best_first(scores: np.ndarray) -> Iterator[int]:
+    """The best item nearly always fits, so the others are sorted only on demand."""
+    if count := np.count_nonzero(scores > -np.inf):
+        yield int(scores.argmax())
+        yield from np.argsort(-scores, kind="stable")[1:count].tolist()

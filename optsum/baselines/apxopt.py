@@ -19,4 +19,4 @@ def select(task: Task, problem: Problem, run: Run, *, r: float = 1.0) -> Answer:
     if rouge.n != problem.n:
         raise NotApplicable("apxopt chooses whole sentences")
     answer = greedy(problem.with_form(rouge), run, r=r)
-    return answer if rouge is problem.form else Answer(answer.selected)
+    return answer if rouge is problem.form else Answer(answer.selected, timed_out=answer.timed_out)

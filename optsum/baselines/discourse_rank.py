@@ -2,13 +2,16 @@
 
 from optsum.algorithms.heuristics.orderings import by_score
 from optsum.algorithms.problem import Answer, Problem, Run
-from optsum.jit import clock
+from optsum.baselines._ranking import lead_if_late, stoppable
 from optsum.structure.discourse import discourse_rank
 from optsum.task import Task
 
+_QUICK_SENTENCES = 700  # the time is cubic
 
+
+@lead_if_late
 def select(task: Task, problem: Problem, run: Run) -> Answer:
     """DiscourseRank over the tree marginals of tf-idf cosines: the ranking step only, no neural model."""
-    with clock.paused():
-        similarity = task.document.dense_similarity
-    return by_score(problem, discourse_rank(similarity))
+    similarity = task.document.dense_similarity
+    ranks = stoppable(run, discourse_rank, similarity, slow=len(similarity) > _QUICK_SENTENCES)
+    return by_score(problem, ranks)

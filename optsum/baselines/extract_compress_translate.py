@@ -29,6 +29,7 @@ def select(task: Task, problem: Problem, run: Run) -> Answer:
         scores = Scores(task, sentences, source, source, text.weights)
         mirror = CompressedText(scores, form.chains.lengths[count + order], form.keep)
         mirror.threshold = form.threshold
-    found = grow(mirror, compressive_problem(task, mirror, problem.costs[:count]), run).selected
+    found = grow(mirror, compressive_problem(task, mirror, problem.costs[:count]), run)
     items = np.append(np.arange(count), count + order)
-    return Answer(None if found is None else items[list(found)].tolist())
+    selected = None if found.selected is None else items[list(found.selected)].tolist()
+    return Answer(selected, timed_out=found.timed_out)

@@ -15,9 +15,13 @@ def select(task: Task, problem: Problem, run: Run) -> Answer:
         sentences_of(task, problem)
         found = opinions(task)
     wanted = found.balance.sum() / (found.subjectivity.sum() or 1)
+    # Those of the summary with each sentence added.
+    balance, total = found.balance.copy(), found.subjectivity.copy()
 
-    def nearness(selected: list[int]) -> np.ndarray:
-        balance, total = (part + part[selected].sum() for part in (found.balance, found.subjectivity))
+    def nearness(added: list[int]) -> np.ndarray:
+        nonlocal balance, total
+        balance += found.balance[added].sum()
+        total += found.subjectivity[added].sum()
         return -np.abs(np.divide(balance, total, out=np.zeros(problem.n), where=total > 0) - wanted)
 
-    return pick_in_turn(problem, nearness)
+    return pick_in_turn(problem, run, nearness)

@@ -1,45 +1,54 @@
 """Erkan and Radev 2004."""
 
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 
 from optsum.algorithms.heuristics.orderings import by_score
 from optsum.algorithms.problem import Answer, Problem, Run
-from optsum.baselines._ranking import content_counts, pagerank, sentences_of
+from optsum.baselines._graphs import content_counts, pagerank, product_graph
+from optsum.baselines._ranking import lead_if_late, sentences_of, stoppable
 from optsum.errors import InputError
 from optsum.jit import clock
 from optsum.task import Task
-from optsum.text.document import MAX_SIMILARITIES, Document
+from optsum.text.document import MAX_SIMILARITIES
 
 MOST_TOPICS = 1000
+_QUICK_LDA = 300  # sentences
 
 
 def lexrank_scores(similarity: Any, threshold: float = 0.1, damping: float = 0.85) -> np.ndarray:
     """Each sentence's centrality, summing to 1, from symmetric cosines such as `Document.similarity`.
 
     Cosines above `threshold` are edges of equal weight; at 0 the cosines are the weights.
+    `damping` is the chance that the walk follows an edge.
+
+    >>> lexrank_scores(np.array([[1, 0.5], [0.5, 1]]))
+    array([0.5, 0.5])
     """
+    return pagerank(_edges(similarity, threshold), damping, Run())
+
+
+def _edges(cosines: Any, threshold: float) -> Any:
     if not 0 <= threshold < 1:
         raise InputError(f"the threshold must be at least 0 and below 1, not {threshold}")
-    return pagerank((similarity > threshold).astype(float) if threshold else similarity, damping)
+    return (cosines > threshold).astype(float) if threshold else cosines
 
 
-def topic_similarity(document: Document, topics: int, seed: int) -> np.ndarray:
-    """Cosines of the sentences' topic shares, under an LDA model of this document alone."""
+def _topic_ranks(counts: Any, *, topics: int, seed: int, threshold: float, damping: float) -> np.ndarray:
+    """LexRank on the cosines of the sentences' topic shares, under an LDA model of this document alone."""
     from sklearn.decomposition import LatentDirichletAllocation
 
-    counts = content_counts(document)
-    if not 1 <= topics <= MOST_TOPICS or counts.shape[0] ** 2 > MAX_SIMILARITIES:
-        raise InputError(f"LDA takes 1 to {MOST_TOPICS:,} topics and {MAX_SIMILARITIES**0.5:,.0f} sentences")
     if not counts.nnz:
-        return np.eye(counts.shape[0])
+        return np.ones(counts.shape[0])
     shares = LatentDirichletAllocation(topics, random_state=seed % 2**32).fit_transform(counts)
-    # A sentence with no words would get the prior, which is close to everything.
-    shares *= (counts.sum(axis=1) > 0)[:, None] / np.linalg.norm(shares, axis=1, keepdims=True)
-    return shares @ shares.T
+    shares /= np.linalg.norm(shares, axis=1, keepdims=True)
+    shares[counts.sum(axis=1) == 0] = 0  # such a sentence gets the prior, which is close to everything
+    return lexrank_scores(shares @ shares.T, threshold, damping)
 
 
+@lead_if_late
 def select(
     task: Task,
     problem: Problem,
@@ -53,7 +62,14 @@ def select(
     """The sentences of highest PageRank on cosines of tf-idf or LDA topic vectors. No guarantee."""
     with clock.paused():
         document = sentences_of(task, problem)
-        similarity = topic_similarity(document, topics, run.seed) if vectors == "lda" else document.similarity
-    if threshold is None:
-        threshold = 0.0 if vectors == "lda" else 0.1
-    return by_score(problem, lexrank_scores(similarity, threshold, damping))
+        rows = content_counts(document) if vectors == "lda" else document.tfidf
+    if vectors == "tfidf":
+        least = 0.1 if threshold is None else threshold
+        graph = product_graph(rows, lambda _rows, _columns, cosines: _edges(cosines, least), run)
+        return by_score(problem, pagerank(graph, damping, run))
+    if not 1 <= topics <= MOST_TOPICS or problem.n**2 > MAX_SIMILARITIES:
+        raise InputError(f"LDA takes 1 to {MOST_TOPICS:,} topics and {MAX_SIMILARITIES**0.5:,.0f} sentences")
+    with clock.paused():
+        import sklearn.decomposition  # noqa: F401 (loading it is no part of the solve)
+    ranks = partial(_topic_ranks, topics=topics, seed=run.seed, threshold=threshold or 0.0, damping=damping)
+    return by_score(problem, stoppable(run, ranks, rows, slow=problem.n > _QUICK_LDA))

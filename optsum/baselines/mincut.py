@@ -4,7 +4,7 @@ import numpy as np
 
 from optsum.algorithms.heuristics.orderings import by_score
 from optsum.algorithms.problem import Answer, Problem, Run
-from optsum.baselines._ranking import sentences_of
+from optsum.baselines._ranking import lead_if_late, sentences_of, stoppable
 from optsum.errors import InputError
 from optsum.jit import clock
 from optsum.opinion.sentences import opinions
@@ -12,6 +12,7 @@ from optsum.task import Task
 
 _UNITS = 1e9  # flows of whole numbers are exact
 _LONGEST_REACH = 100
+_QUICK_EDGES = 6000
 
 
 def subjective_side(chances: np.ndarray, association: float, reach: int) -> np.ndarray:
@@ -29,6 +30,7 @@ def subjective_side(chances: np.ndarray, association: float, reach: int) -> np.n
     return np.array([item in side for item in range(n)])
 
 
+@lead_if_late
 def select(task: Task, problem: Problem, run: Run, *, association: float = 0.2, reach: int = 3) -> Answer:
     """First the subjective side of a minimum cut over subjectivity and nearness. No guarantee."""
     if not (0 <= association <= 1e6 and 0 <= reach <= _LONGEST_REACH):
@@ -42,4 +44,6 @@ def select(task: Task, problem: Problem, run: Run, *, association: float = 0.2, 
         else:
             scores = opinions(task).subjectivity
             chances = scores / (scores + (scores.mean() or 1))
-    return by_score(problem, chances + 2 * subjective_side(chances, association, reach))
+    slow = problem.n * (reach + 1) > _QUICK_EDGES
+    subjective = stoppable(run, subjective_side, chances, association, reach, slow=slow)
+    return by_score(problem, np.where(subjective, chances + 2, chances))

@@ -17,12 +17,11 @@ def select(task: Task, problem: Problem, run: Run, *, lambda_: float = 0.7) -> A
         vectors = sentences_of(task, problem).tfidf
     centroid = vectors.sum(axis=0)
     relevance = vectors @ centroid / (np.linalg.norm(centroid) or 1)
-    redundancy, counted = np.zeros(problem.n), set[int]()
+    redundancy = np.zeros(problem.n)
 
-    def marginal_relevance(selected: list[int]) -> np.ndarray:
-        for item in set(selected) - counted:
+    def marginal_relevance(added: list[int]) -> np.ndarray:
+        for item in added:
             np.maximum(redundancy, vectors @ vectors[[item]].toarray()[0], out=redundancy)
-            counted.add(item)
         return lambda_ * relevance - (1 - lambda_) * redundancy
 
-    return pick_in_turn(problem, marginal_relevance)
+    return pick_in_turn(problem, run, marginal_relevance)

@@ -3,48 +3,75 @@
 from typing import Literal
 
 import numpy as np
+from scipy import sparse
 
-from optsum.algorithms.heuristics.orderings import Basket
 from optsum.algorithms.problem import Answer, Problem, Run
-from optsum.baselines._ranking import sentences_of
+from optsum.baselines._ranking import lead_if_late, pick_in_turn, sentences_of, stoppable
 from optsum.errors import InputError
 from optsum.jit import clock
+from optsum.objectives import concepts
 from optsum.objectives._vectors import uses_embeddings, vectors_of
 from optsum.task import Task
 from optsum.vectors.text import reduced
 
+Vectors = Literal["concepts", "bigrams", "embeddings"]
+_QUICK_SVD = 1200  # rows and columns; about a third of a second
 
-def farthest_first(problem: Problem, points: np.ndarray, affine: bool) -> list[int]:
+
+def farthest_first(problem: Problem, run: Run, points: np.ndarray, *, affine: bool) -> Answer:
     """The point farthest from the centroid, the one farthest from that, then each farthest from the span."""
-    basket, residuals = Basket(problem), points.astype(np.float64)
-    scale = np.einsum("ij,ij->i", residuals, residuals).max(initial=0) or 1.0
-    spanned = 0
-    while True:
-        for item in basket.selected[spanned:]:
-            newest = residuals[item].copy()
-            if affine and not spanned:
-                residuals -= newest
-            elif newest @ newest > 1e-12 * scale:
-                residuals -= np.outer(residuals @ newest, newest / (newest @ newest))
-            spanned += 1
-        offsets = residuals if spanned > 1 else points - points[basket.selected or slice(None)].mean(axis=0)
-        distances = (np.einsum("ij,ij->i", offsets, offsets) / scale).round(12)
-        ranked = np.argsort(-distances, kind="stable").tolist()
-        # A sentence without features is far from the others, but says nothing.
-        chosen = next((item for item in ranked if basket.fits(item) and points[item].any()), None)
-        if chosen is None or (spanned and not distances[chosen]):
-            return basket.selected
-        basket.add(chosen)
+    # A sentence without features is far from the others, but says nothing.
+    has_features = points.any(axis=1)
+    points = points / (np.linalg.norm(points, axis=1).max() or 1)
+    chosen: list[int] = []
+    basis = np.zeros((0, points.shape[1]))  # orthonormal rows
+    from_span = _squares(points)
+
+    def squared_distances(added: list[int]) -> np.ndarray:
+        nonlocal points, basis, from_span
+        for item in added:
+            if affine and not chosen:
+                points = points - points[item]
+                from_span = _squares(points)
+            chosen.append(item)
+            residual = points[item] - (basis @ points[item]) @ basis
+            if residual @ residual > 1e-12:
+                basis = np.vstack([basis, residual / np.linalg.norm(residual)])
+                from_span = from_span - (points @ basis[-1]) ** 2
+        if not chosen:
+            return np.where(has_features, _squares(points - points.mean(axis=0)), -np.inf)
+        distances = from_span if len(chosen) > 1 else _squares(points - points[chosen[0]])
+        return np.where(has_features & (distances > 1e-12), distances, -np.inf)
+
+    return pick_in_turn(problem, run, squared_distances)
 
 
-def sentence_points(task: Task, vectors: str | None = None, dimensions: int = 500) -> np.ndarray:
-    if uses_embeddings(task, vectors):
-        return vectors_of(task).sentences
-    counts = task.document.counts(2)[0]
-    counts = counts if counts.nnz else task.document.counts(1)[0]
-    return reduced(counts.astype(np.float64), dimensions) * (np.diff(counts.indptr) > 0)[:, None]
+def _squares(points: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->i", points, points)
 
 
+def _features(task: Task, vectors: Vectors | None) -> sparse.csr_array:
+    if vectors == "bigrams":
+        counts = task.document.counts(2)[0]
+        return (counts if counts.nnz else task.document.counts(1)[0]).astype(np.float64)
+    # With raw counts nearly all sentences are at right angles, and the longest ones span the most.
+    coverage = concepts.build(task)
+    return sparse.csr_array(coverage.matrix * coverage.weights)
+
+
+def sentence_points(
+    task: Task, run: Run, vectors: Vectors | None = None, dimensions: int = 500
+) -> np.ndarray:
+    """A row for each sentence: its embedding, or its features reduced by SVD."""
+    with clock.paused():
+        if uses_embeddings(task, vectors):
+            return vectors_of(task).sentences
+        features = _features(task, vectors)
+    points = stoppable(run, reduced, features, dimensions, slow=min(features.shape) > _QUICK_SVD)
+    return np.where(np.diff(features.indptr)[:, None] > 0, points, 0.0)
+
+
+@lead_if_late
 def select(
     task: Task,
     problem: Problem,
@@ -52,12 +79,11 @@ def select(
     *,
     dimensions: int = 500,
     span: Literal["linear", "affine"] = "linear",
-    vectors: Literal["bigrams", "embeddings"] | None = None,
+    vectors: Vectors | None = None,
 ) -> Answer:
-    """Semantic volume: Gram-Schmidt greedy on SVD-reduced bigram counts or embeddings. No guarantee."""
+    """Semantic volume: Gram-Schmidt greedy on SVD-reduced weighted bigrams or on embeddings. No guarantee."""
     if dimensions < 1:
         raise InputError(f"volume:dimensions must be at least 1, not {dimensions}")
-    with clock.paused():
-        sentences_of(task, problem)
-        points = sentence_points(task, vectors, dimensions)
-    return Answer(farthest_first(problem, points, span == "affine"))
+    sentences_of(task, problem)
+    points = sentence_points(task, run, vectors, dimensions)
+    return farthest_first(problem, run, points, affine=span == "affine")

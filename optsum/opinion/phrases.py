@@ -17,8 +17,8 @@ class Phrases(Generic[T]):
         for first, *rest in (phrase.split() for phrase in values if " " in phrase):
             self._longest[first] = max(self._longest.get(first, 0), 1 + len(rest))
 
-    def find(self, tokens: Sequence[str], stems: Sequence[str] = ()) -> Iterator[tuple[int, T]]:
-        """Places and values, the longest match first and none overlapping. A stem stands in for its word."""
+    def find(self, tokens: Sequence[str], stems: Sequence[str] = ()) -> Iterator[tuple[int, int, T]]:
+        """Place, length and value of each longest match, none overlapping. A stem stands in for its word."""
         place = 0
         while place < len(tokens):
             for size in range(min(self._longest.get(tokens[place], 1), len(tokens) - place), 0, -1):
@@ -26,7 +26,7 @@ class Phrases(Generic[T]):
                 if value is None and size == 1 and stems:
                     value = self.values.get(stems[place])
                 if value is not None:
-                    yield place, value
+                    yield place, size, value
                     break
             place += size
 

@@ -5,7 +5,8 @@ import networkx
 import pytest
 
 import optsum
-from optsum.baselines._ranking import pagerank
+from optsum.algorithms.problem import Run
+from optsum.baselines._graphs import content_counts, pagerank
 from optsum.baselines.lexrank import lexrank_scores
 from optsum.baselines.textrank import overlap_graph
 from optsum.text.document import Document
@@ -32,7 +33,7 @@ def test_textrank_equals_networkx():
     for (i, a), (j, b) in combinations(enumerate(DOCUMENT.tokens(drop_stopwords=True)), 2):
         if shared := len(set(a) & set(b)):
             graph.add_edge(i, j, weight=shared / math.log(len(a) * len(b)))
-    assert pagerank(overlap_graph(DOCUMENT), 0.85) == ranks(graph)
+    assert pagerank(overlap_graph(content_counts(DOCUMENT), Run()), 0.85, Run()) == ranks(graph)
 
 
 @pytest.mark.parametrize("threshold", [0, 0.3])
