@@ -10,7 +10,7 @@ from optsum.algorithms.problem import Run
 from optsum.baselines import _graphs, _ranking
 from optsum.jit import clock
 
-WORDS = "storm port ferry good bad school rain wind late great awful bridge".split()
+WORDS = ["storm", "port", "ferry", "good", "bad", "school", "rain", "wind", "late", "great", "awful"]
 TEXT = [" ".join(np.random.default_rng(seed).choice(WORDS, 6)) + "." for seed in range(40)]
 RANKERS = ["textrank", "lexrank", "lexrank:vectors=lda", "discourse-rank", "mincut", "volume"]
 PICKERS = ["mmr", "ler-sm"]

@@ -11,6 +11,7 @@ import pytest
 from click.testing import CliRunner
 
 import optsum
+from optsum.algorithms.problem import Run
 from optsum.algorithms.search.compression import search as compression
 from optsum.baselines.corank import corank_scores
 from optsum.cli.summarize import command
@@ -213,7 +214,7 @@ def test_corank_is_the_leading_eigenvector():
     t, s, x = ((m / m.sum(axis=1, keepdims=True)).T for m in matrices)
     values, vectors = np.linalg.eig(np.block([[0.3 * t, 0.7 * x], [0.7 * x, 0.3 * s]]))
     leading = vectors[:5, values.real.argmax()].real
-    assert corank_scores(*matrices, 0.3) == pytest.approx(leading / leading.sum())
+    assert corank_scores(*matrices, 0.3, Run()) == pytest.approx(leading / leading.sum())
 
 
 def test_document_frequency():
