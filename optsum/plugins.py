@@ -13,8 +13,6 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-import cloudpickle
-
 from optsum.errors import InputError, NotApplicable, unknown_name
 from optsum.spec import Spec, bind, plain_name, split_name
 
@@ -54,15 +52,15 @@ class FileFunction:
 
 @lru_cache(64)
 def _run_file(file: FileFunction) -> Callable[..., Any]:
+    import cloudpickle
+
     module = ModuleType(f"optsum_plugin_{file.version}")
     module.__file__, sys.modules[module.__name__] = file.path, module
     cloudpickle.register_pickle_by_value(module)  # no other process can import it
     try:
         exec(compile(file.source, file.path, "exec"), vars(module))
     except ModuleNotFoundError as error:
-        raise NotApplicable(f"{file.path} needs the package {error.name}") from None
-    except Exception as error:
-        raise InputError(explain_failure(error, file.path)) from error
+        raise NotApplicable(f"needs the package {error.name}") from None
     if not callable(getattr(module, file.attribute, None)):
         raise InputError(f"{file.path} defines no function {file.attribute}")
     return getattr(module, file.attribute)
@@ -116,6 +114,14 @@ class Plugins:
         """The function of a name or a `.py` path, and its version unless it is built in."""
         if name.endswith(".py"):
             file = FileFunction.read(name, self.attribute)
+            try:
+                inspect.unwrap(file)
+            except NotApplicable as error:
+                raise InputError(f"{name} {error}") from None
+            except InputError:
+                raise
+            except Exception as error:
+                raise InputError(explain_failure(error, name)) from error
             return file, file.version
         if name in self.built_in:
             target = self.built_in[name]

@@ -27,6 +27,11 @@ class Spec:
     def __call__(self, *arguments: Any) -> Any:
         return self.function(*arguments, **self.keywords)
 
+    @property
+    def __wrapped__(self) -> Callable[..., Any]:
+        """So that `inspect` finds the function's docstring and source."""
+        return self.function
+
     def __str__(self) -> str:
         name = f"{self.name}@{self.version}" if self.version else self.name
         return ":".join([name, *(f"{plain_name(key)}={show(value)}" for key, value in self.keywords.items())])

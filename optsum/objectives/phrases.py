@@ -32,7 +32,7 @@ def build(
     source = source_document(task) if aligned else task.document
     scores = Scores(task, sentences, source, task.document, Weights(d, eta, bigram))
     unaligned = translation_of(task.instance) is not None and not aligned
-    note = "There are no word links, so phrases were cut from the translation alone." * unaligned
+    note = "There are no word links, so phrases were cut from the translation alone." if unaligned else ""
     if not compress:
         whole = scores.whole_sentences()
         whole.note = note

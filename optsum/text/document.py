@@ -30,7 +30,8 @@ class Document:
         self._place = instance.origin or instance.id
         self._results: dict[tuple, Any] = {}
 
-    def _once(self, key: tuple, compute: Callable[[], T]) -> T:
+    def once(self, key: tuple, compute: Callable[[], T]) -> T:
+        """What `compute` gives, kept with this document under `key` for all later callers."""
         if key not in self._results:
             self._results[key] = compute()
         return self._results[key]
@@ -75,7 +76,7 @@ class Document:
     def costs(self, unit: str) -> np.ndarray:
         """Each sentence's length in words, sentences, chars or bytes."""
         lengths = (length(sentence, unit, self.language) for sentence in self.sentences)
-        return self._once(("costs", unit), lambda: np.fromiter(lengths, np.float64))
+        return self.once(("costs", unit), lambda: np.fromiter(lengths, np.float64))
 
     def tokenize(self, text: str, stem: bool | None = None, drop_stopwords: bool = False) -> list[str]:
         """The tokens of other text, such as a reference or a query, made as the sentences' are."""
@@ -88,7 +89,7 @@ class Document:
     def tokens(self, stem: bool | None = None, drop_stopwords: bool = False) -> list[list[str]]:
         """Each sentence's tokens; `stem=None` follows the settings."""
         key = ("tokens", self.settings.stem if stem is None else stem, drop_stopwords)
-        return self._once(key, lambda: list(map(self._tokenizer(stem, drop_stopwords), self.sentences)))
+        return self.once(key, lambda: list(map(self._tokenizer(stem, drop_stopwords), self.sentences)))
 
     def counts(self, n: int = 1, drop_stopwords: bool = False) -> tuple[csr_array, list[Ngram]]:
         """Counts, sentences x n-grams, and the n-gram of each column."""
@@ -98,7 +99,7 @@ class Document:
             columns = number_ngrams(tokens, n)
             return count_ngrams(tokens, n, columns), list(columns)
 
-        return self._once(("counts", n, drop_stopwords), compute)
+        return self.once(("counts", n, drop_stopwords), compute)
 
     def reference_counts(self, n: int) -> tuple[csr_array, np.ndarray, np.ndarray]:
         """Counts of the references' n-grams in each sentence and in each reference, and sentence totals.
@@ -110,12 +111,12 @@ class Document:
         def compute() -> tuple[csr_array, np.ndarray, np.ndarray]:
             drop = self.settings.stopwords is not None
             sentences = self.tokens(drop_stopwords=drop)
-            references = self._once(("references",), lambda: list(map(self._tokenizer(None, drop), texts)))
+            references = self.once(("references",), lambda: list(map(self._tokenizer(None, drop), texts)))
             columns = number_ngrams(references, n)
             wanted = count_ngrams(references, n, columns).toarray()
             return count_ngrams(sentences, n, columns), wanted, ngram_totals(sentences, n)
 
-        return self._once(("reference_counts", n), compute)
+        return self.once(("reference_counts", n), compute)
 
     def concepts(self, n: int = 2) -> csr_array:
         """Counts, sentences x n-grams that hold a content word.
@@ -131,7 +132,7 @@ class Document:
                 return counts[:, kept]
             return self.concepts(min(n - 1, max(1, *map(len, self.tokens())))) if n > 1 else counts
 
-        return self._once(("concepts", n), compute)
+        return self.once(("concepts", n), compute)
 
     @cached_property
     def tfidf(self) -> csr_array:

@@ -26,7 +26,7 @@ def words(text: str, language: str | None = None, characters: bool = False) -> l
     runs: list[str] = _run_pattern().findall(text)
     if not CJK_RUN.search(text):
         return runs
-    segment = list if characters else _segmenter(language if language in SEGMENTED else cjk_language(text))
+    segment = list if characters else segmenter(language if language in SEGMENTED else cjk_language(text))
     return [word for run in runs for word in (segment(run) if CJK_RUN.match(run) else [run])]
 
 
@@ -42,7 +42,8 @@ def _run_pattern() -> Any:
 
 
 @cache
-def _segmenter(language: str) -> Callable[[str], Iterable[str]]:
+def segmenter(language: str) -> Callable[[str], Iterable[str]]:
+    """A function that cuts a run of Chinese ("zh") or Japanese characters into words."""
     if language == "zh":
         import rjieba
 

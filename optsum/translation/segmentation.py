@@ -12,7 +12,7 @@ from optsum.io.parallel import translation_of
 from optsum.task import Task
 from optsum.text.document import Document
 from optsum.text.languages import CJK_RUN, SEGMENTED
-from optsum.text.tokens import _segmenter
+from optsum.text.tokens import segmenter
 
 _CLOSING = re.compile(r" ?[.!?。！？]{1,3}$")
 _LEANS_BACK = re.compile(r"[^\w(\[“‘（「『《$£€¥]+|[的了着过们地得はがをにでともへの]|n?['’]\w{1,2}")
@@ -92,9 +92,7 @@ def _with_itself(sentence: str, language: str) -> Aligned:
     words = sentence.split()
     if language in SEGMENTED:
         runs = (run for word in words for run in CJK_RUN.split(word) if run)
-        words = [
-            word for run in runs for word in (_segmenter(language)(run) if CJK_RUN.match(run) else [run])
-        ]
+        words = [word for run in runs for word in (segmenter(language)(run) if CJK_RUN.match(run) else [run])]
     return Aligned(tuple(words), tuple(words), tuple((i, i) for i in range(len(words))))
 
 
