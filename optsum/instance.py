@@ -1,8 +1,11 @@
 """One input to choose from, as read: raw text or numbers, nothing derived."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
+
+from optsum.errors import InputError, SolverError
 
 
 @dataclass(frozen=True)
@@ -22,3 +25,16 @@ class Instance:
     costs: tuple[float, ...] | None = None
     budget: float | None = None
     extra: Mapping[str, Any] = field(default_factory=dict)  # the record's other fields
+
+
+@contextmanager
+def located(subject: object) -> Iterator[None]:
+    """Make an error name the file and line of an instance, or of a job with an `origin` or an `id`."""
+    try:
+        yield
+    except (InputError, SolverError) as error:
+        place = str(getattr(subject, "origin", "") or getattr(subject, "id", ""))
+        if str(error).startswith(place):
+            raise
+        kind = InputError if isinstance(error, InputError) else SolverError
+        raise kind(f"{place}: {error}") from None

@@ -28,8 +28,9 @@ def command(
 ) -> None:
     """Write the integer program as an LP or MPS file. Item j is the variable x<j>."""
     from optsum.algorithms.mip.export import program_text
+    from optsum.commands.inputs import sources
     from optsum.errors import InputError
-    from optsum.experiments.results import located, sources
+    from optsum.instance import located
     from optsum.registry import find_objective
     from optsum.resources import load_settings
     from optsum.task import Task

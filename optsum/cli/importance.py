@@ -31,19 +31,20 @@ def write_rows(
     rows: list[dict[str, Any]], text: str, output_format: str | None, out: str | None, overwrite: bool
 ) -> None:
     """The rows, if the options ask for JSON Lines or CSV; else the text."""
-    from optsum.io.rows import RowWriter
+    from optsum.io.rows import open_rows
 
     if output := options.row_output(output_format, out, False, overwrite):
-        with RowWriter(output) as writer:
-            writer.write_all(rows)
+        with open_rows(output) as writer:
+            writer.write(rows)
     else:
         write_output(out, text + "\n", overwrite)
 
 
 def _targets(paths: tuple[str, ...], top: int, own: dict[str, Any], rest: dict[str, Any]) -> Iterator[Any]:
+    from optsum.commands.inputs import sources
     from optsum.errors import InputError
-    from optsum.experiments.results import located, sources
     from optsum.importance.model import ImportanceModel
+    from optsum.instance import located
     from optsum.resources import load_settings
     from optsum.text.document import Document
 

@@ -5,6 +5,8 @@ import gc
 import logging
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 
 import click
@@ -35,18 +37,38 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"optsum.cli.{cmd_name}").command if cmd_name in COMMANDS else None
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _reported(ctx):  # --help and --version print here
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> None:
-        try:
+        with _reported(ctx):
             super().invoke(ctx)
-        except (InputError, SolverError) as error:
-            click.echo(f"error: {error}", err=True)
-            ctx.exit(BAD_INPUT if isinstance(error, InputError) else SOLVER_FAILED)
-        except MemoryError:
-            click.echo("error: the input does not fit in memory", err=True)
-            ctx.exit(BAD_INPUT)
-        except KeyboardInterrupt:
-            click.echo("\nInterrupted; finished rows are kept.", err=True)
-            ctx.exit(INTERRUPTED)
+
+
+@contextmanager
+def _reported(ctx: click.Context) -> Iterator[None]:
+    """Turn each failure that is no fault of optsum's into a message and an exit status."""
+    try:
+        yield
+        return
+    except BrokenPipeError:  # as after `| head`
+        message, status = "", 0
+    except (InputError, SolverError) as error:
+        message, status = f"error: {error}\n", BAD_INPUT if isinstance(error, InputError) else SOLVER_FAILED
+    except OSError as error:
+        cause = ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
+        message, status = f"error: {cause}\n", BAD_INPUT
+    except MemoryError:
+        message, status = "error: the input does not fit in memory\n", BAD_INPUT
+    except KeyboardInterrupt:
+        message, status = "\nInterrupted; finished rows are kept.\n", INTERRUPTED
+    try:
+        sys.stdout.flush()
+    except OSError:  # Python would try the same write again at exit, and complain
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    click.echo(message, err=True, nl=False)
+    ctx.exit(status)
 
 
 class _Messages(logging.Handler):

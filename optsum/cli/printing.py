@@ -2,13 +2,12 @@
 
 import sys
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
-
-import click
 
 from optsum.cli.main import BAD_INPUT, SOLVER_FAILED
 from optsum.errors import InputError
-from optsum.io.output import check_new, write_file, writing
+from optsum.io.output import check_new, out_file, print_text, write_file
 
 
 class Errors:
@@ -33,18 +32,15 @@ def say(message: str) -> None:
 
 
 def check_output(out: str | None, overwrite: bool) -> None:
-    """Call before the work, so that a refusal comes first."""
-    if out not in (None, "-"):
-        check_new(str(out), overwrite)
+    check_new(out, overwrite)
 
 
-def write_output(out: str | None, text: str, overwrite: bool) -> None:
-    """To the file `out`, or to stdout as UTF-8 whatever the locale."""
-    if out in (None, "-"):
-        with writing("stdout"):
-            click.echo(text.encode(errors="backslashreplace"), nl=False)
+def write_output(out: str | Path | None, text: str, overwrite: bool) -> None:
+    """To the file `out`, or to stdout."""
+    if path := out_file(out):
+        write_file(path, text, overwrite)
     else:
-        write_file(str(out), text, overwrite)
+        print_text(text)
 
 
 def duration(seconds: float) -> str:

@@ -10,7 +10,7 @@ from optsum.cli import options
 from optsum.cli.printing import Errors, check_output, duration, say, write_output
 
 if TYPE_CHECKING:
-    from optsum.io.rows import Row
+    from optsum.io.row_fields import Row
     from optsum.task import Task
 
 
@@ -60,10 +60,11 @@ def command(
     PATH is a text file, a cluster folder, or - for stdin. If it holds several instances, each
     gets a summary under its name.
     """
+    from optsum.commands.inputs import sources
     from optsum.commands.summarize import summarize_task
     from optsum.errors import InputError
-    from optsum.experiments.results import located, sources
-    from optsum.io.rows import Output, RowWriter
+    from optsum.instance import located
+    from optsum.io.rows import Output, open_rows
     from optsum.registry import find_objective, find_solver
     from optsum.resources import load_settings
     from optsum.task import Task
@@ -84,9 +85,9 @@ def command(
                 yield error
 
     if output_format in ("jsonl", "csv") or (not output_format and str(out).endswith((".jsonl", ".csv"))):
-        with RowWriter(Output(out, output_format, overwrite=overwrite)) as writer:
+        with open_rows(Output(out, output_format, overwrite=overwrite)) as writer:
             for row in errors.filter(outcomes()):
-                writer.write(row)
+                writer.write([row])
     else:
         check_output(out, overwrite)
         rows = list(errors.filter(outcomes()))

@@ -7,12 +7,13 @@ from typing import Any
 
 from optsum.algorithms.ranking import Ranking, ranked_sets
 from optsum.algorithms.result import Result
-from optsum.commands.solve_rows import Row, relate, result_row
+from optsum.commands.inputs import sources
+from optsum.commands.solve_rows import relate, result_row
 from optsum.errors import InputError, SolverError
-from optsum.experiments.results import Rows, collect, located, sources
-from optsum.experiments.runs import run_jobs
+from optsum.experiments.runs import Rows, collect, run_jobs
 from optsum.forms.overlap import Overlap
-from optsum.instance import Instance
+from optsum.instance import Instance, located
+from optsum.io.row_fields import Row
 from optsum.io.rows import Output
 from optsum.methods import Objective, Solver
 from optsum.metrics.extracts import extracts

@@ -4,18 +4,24 @@ from collections.abc import Sequence
 from typing import Any
 
 from optsum.algorithms.result import Result, ratio
+from optsum.errors import InputError, NotApplicable, SolverError
+from optsum.instance import Instance
+from optsum.io.row_fields import FIELDS, FORMAT_VERSION, Row
 from optsum.methods import Objective, Solver
 from optsum.task import Task
 
-FORMAT_VERSION = 1
-Row = dict[str, Any]
-FIELDS = (
-    *("instance", "objective", "solver", "budget", "unit", "items", "status", "reason"),
-    *("selected", "cost", "value", "upper_bound", "optimum", "ratio", "ratio_at_least", "gap"),
-    *("guarantee", "held", "seconds", "method", "order", "sentences", "rouge", "details", "note"),
-    *("signature", "format_version"),
-)
 _TOLERANCE = 1e-9
+
+
+def unsolved(error: Exception, instance: Instance) -> Row:
+    """The `status` and `reason` of a row whose work raised `error`. Bad input is raised again."""
+    if isinstance(error, NotApplicable):
+        # Without the place, which the row names, equal reasons can be counted together.
+        return {"status": "skipped", "reason": str(error).removeprefix(f"{instance.origin or instance.id}: ")}
+    if isinstance(error, InputError):
+        raise error
+    reason = str(error) if isinstance(error, SolverError) else f"{type(error).__name__}: {error}"
+    return {"status": "failed", "reason": reason}
 
 
 def new_row(task: Task, objective: Objective, solver: Solver, **fields: Any) -> Row:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from optsum.algorithms.result import Result
-from optsum.commands.solve_rows import Row, relate, result_row
+from optsum.commands.solve_rows import relate, result_row
 from optsum.instance import Instance
+from optsum.io.row_fields import Row
 from optsum.registry import ObjectiveLike, find_objective, find_solver
 from optsum.resources import load_settings
 from optsum.task import Task

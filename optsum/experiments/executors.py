@@ -11,7 +11,7 @@ from itertools import chain, islice
 from typing import Any, TypeVar
 
 from optsum.errors import InputError, SolverError
-from optsum.experiments.pools import DaskPool, LocalPool, Pool
+from optsum.experiments.pools import DaskPool, LocalPool, Pool, can_start_workers
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -43,6 +43,7 @@ def ordered_map(
     if scheduler:
         pool = DaskPool(scheduler)
     else:
+        workers = workers if can_start_workers() else 1
         if workers is None:
             jobs = yield from _while_short(function, jobs)
         first = [] if workers == 1 else list(islice(jobs, 2))

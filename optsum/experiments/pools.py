@@ -1,6 +1,7 @@
 """Where jobs run: local worker processes or a Dask cluster, behind one small interface."""
 
 import logging
+import multiprocessing
 import os
 import signal
 import sys
@@ -9,7 +10,6 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager, suppress
-from multiprocessing import resource_tracker
 from typing import Any, Protocol
 
 from optsum.errors import InputError
@@ -30,6 +30,11 @@ class Pool(Protocol):
     def check(self) -> None: ...  # raises CancelledError if the pool is gone for good
     def restart(self) -> None: ...
     def close(self) -> None: ...
+
+
+def can_start_workers() -> bool:
+    """A daemon process, such as a worker of `multiprocessing.Pool`, may have no children."""
+    return not multiprocessing.current_process().daemon
 
 
 class LocalPool:
@@ -78,6 +83,8 @@ def _interrupts_held() -> Iterator[None]:
     if sys.platform == "win32":
         yield
         return
+    from multiprocessing import resource_tracker
+
     resource_tracker.ensure_running()  # starting it later would lift the mask
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
@@ -93,8 +100,12 @@ def _prepare_worker(parent: int) -> None:
 
 
 def _exit_with(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.2)
+    import psutil
+
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.2)
     os._exit(1)
 
 

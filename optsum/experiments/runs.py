@@ -1,9 +1,11 @@
 """Run jobs on workers and write their rows, resumably."""
 
+import logging
 import os
 import sys
-from collections.abc import Callable, Generator, Iterable, Sized
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence, Sized
 from contextlib import ExitStack, closing
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,8 +13,10 @@ from typing import Any
 from optsum.errors import InputError, SolverError
 from optsum.experiments.executors import Job, ordered_map
 from optsum.experiments.progress import progress_bar
+from optsum.instance import located
 from optsum.io.options import Paths, path_list
-from optsum.io.rows import Output, Row, RowWriter, fingerprint
+from optsum.io.row_fields import Row
+from optsum.io.rows import Output, fingerprint, open_rows
 
 Outcome = list[Row] | InputError | SolverError
 
@@ -20,12 +24,77 @@ Outcome = list[Row] | InputError | SolverError
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C in a job that had finished some of its rows."""
 
-    def __init__(self, rows: list[Row]) -> None:
-        self.rows, self.job = rows, 0
+    def __init__(self, rows: Sequence[Mapping[str, Any]]) -> None:
+        self.rows, self.job = [dict(row) for row in rows], 0
+
+
+class Rows(list[Row]):
+    """Result rows as dictionaries. `errors` holds one message for each input that gave none."""
+
+    errors: list[str]
+
+    def to_pandas(self) -> Any:
+        import pandas
+
+        return pandas.DataFrame(self)
+
+    def _repr_html_(self) -> str:
+        bulky = ["signature", "sentences", "order", "details", "format_version"]
+        return self.to_pandas().drop(columns=bulky, errors="ignore").dropna(axis=1, how="all")._repr_html_()
+
+
+def collect(outcomes: Iterable[Row | Exception]) -> Rows:
+    """Logs each error, or raises the first if there is no row at all."""
+    rows, errors = Rows(), {}
+    for outcome in outcomes:
+        if isinstance(outcome, Exception):
+            errors[str(outcome)] = outcome
+        else:
+            rows.append(outcome)
+    for message, error in errors.items():
+        if not rows:
+            raise error
+        logging.getLogger("optsum").warning(message)
+    rows.errors = list(errors)
+    return rows
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The work of a command, apart from where it runs and where its rows go. `run_jobs` has the details."""
+
+    work: Callable[[Any], Iterable[Mapping[str, Any]]]
+    jobs: Iterable[Any]
+    _: KW_ONLY
+    settings: Any = None
+    inputs: Paths = ()
+    label: str | None = None
+    in_process: bool = False  # unless workers are asked for: sending these jobs takes as long as doing them
+
+    def run(
+        self,
+        output: Output | None = None,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+        progress: bool = False,
+    ) -> Generator[Row | InputError | SolverError, None, None]:
+        return run_jobs(
+            self.work,
+            self.jobs,
+            output,
+            settings=self.settings,
+            inputs=self.inputs,
+            workers=1 if jobs is None and self.in_process else jobs,
+            scheduler=scheduler,
+            label=self.label if progress else None,
+        )
+
+    def collect(self, jobs: int | None = None, scheduler: str | None = None, progress: bool = False) -> Rows:
+        return collect(self.run(None, jobs, scheduler, progress))
 
 
 def run_jobs(
-    function: Callable[[Job], Iterable[Row]],
+    function: Callable[[Job], Iterable[Mapping[str, Any]]],
     jobs: Iterable[Job | InputError],
     output: Output | None = None,
     *,
@@ -58,7 +127,7 @@ def run_jobs(
 
     with ExitStack() as stack:
         run = fingerprint(settings, inputs) if file else None
-        writer = stack.enter_context(RowWriter(output, run)) if output else None
+        writer = stack.enter_context(open_rows(output, run)) if output else None
         advance = stack.enter_context(progress_bar(label, total))
 
         def unfinished() -> Iterable[tuple[int, Any]]:
@@ -78,19 +147,20 @@ def run_jobs(
                     yield outcome
                     continue
                 if writer:
-                    writer.write_all(outcome, index)
+                    writer.write(outcome, index)
                 yield from outcome
         except Interrupted as stop:
             if writer:
-                writer.write_all(stop.rows, stop.job, whole=False)
+                writer.write(stop.rows, stop.job, whole=False)
             yield from stop.rows
             raise
 
 
-def _attempt(function: Callable[[Any], Iterable[Row]], numbered: tuple[int, Any]) -> tuple[int, Outcome]:
+def _attempt(function: Callable[[Any], Iterable[Any]], numbered: tuple[int, Any]) -> tuple[int, Outcome]:
     index, job = numbered
     try:
-        return index, job if isinstance(job, InputError) else list(function(job))
+        with located(job):
+            return index, job if isinstance(job, InputError) else list(function(job))
     except (InputError, SolverError) as error:
         return index, error
     except Interrupted as stop:

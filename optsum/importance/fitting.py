@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
+from optsum.commands.inputs import sources
 from optsum.errors import InputError
-from optsum.experiments.results import located, sources
 from optsum.importance.background import Background
 from optsum.importance.model import ImportanceModel
 from optsum.importance.units import Kind, Words
+from optsum.instance import located
 from optsum.jit.kernel import Floats, Ints
 from optsum.metrics.significance import bootstrap_interval
 from optsum.settings import Settings

@@ -7,7 +7,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-Row = dict[str, Any]
+from optsum.io.row_fields import Row
 
 OTHER = "other"  # the last CSV column: as JSON, the fields that have no column
 _NAMES = {"id", "instance", "run"}  # always text, so that an id such as 52 needs no mark
@@ -22,7 +22,7 @@ def to_json(value: Any) -> str:
         return _encode(_finite(value))
 
 
-def csv_line(row: Row, columns: Sequence[str]) -> str:
+def csv_line(row: Mapping[str, Any], columns: Sequence[str]) -> str:
     fits = {k: v for k, v in row.items() if k in columns and (k not in _NAMES or isinstance(v, str | None))}
     other = {key: value for key, value in row.items() if key not in fits}
     return _line([*(_cell(fits.get(name), name) for name in columns), to_json(other) if other else ""])

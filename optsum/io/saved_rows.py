@@ -1,32 +1,81 @@
-"""Reading result files, whole or as an interrupted run left them."""
+"""Reading result files: whole, saved again by another program, or as an interrupted run left them."""
 
 import csv
 import json
 import re
 from collections.abc import Iterator
+from io import BufferedReader
 from pathlib import Path
+from typing import IO, NamedTuple
 
 from optsum.errors import InputError
 from optsum.io.decoding import MAX_TEXT_BYTES
-from optsum.io.row_formats import Row, csv_columns, csv_row
-from optsum.io.sources import File, reading
+from optsum.io.options import DEFAULTS
+from optsum.io.records import Record, records_in
+from optsum.io.row_fields import FORMAT_VERSION, Row
+from optsum.io.row_formats import OTHER, csv_columns, csv_row
+from optsum.io.sources import File, files_below, reading, tree
 
 _MAX_JOBS = 1 << 31
+# The first line of a file that no other program has saved again.
+_AS_WRITTEN = re.compile(rb'\{".*\}\n|.*,other\n|\Z')
 
 
-def read_rows(path: str | Path) -> Iterator[Row]:
-    """The rows of a JSON Lines or CSV result file, with their types."""
-    for row, _, _ in _scan(File.at(path), skip_torn=False):
-        yield row
+def saved_records(path: str | Path) -> Iterator[Record]:
+    """Each row of a result file, or of a folder of them, with its types and its place in the file."""
+    for file in files_below(tree(path)):
+        with reading(file) as stream:
+            for record in _records(file, stream):
+                if isinstance(record, InputError):
+                    break
+                version = record.fields.get("format_version")
+                if isinstance(version, int | float) and version > FORMAT_VERSION:
+                    record = InputError(f"{record.origin}: format version {version:g} needs a newer optsum")
+                    break
+                yield record
+            else:
+                continue
+        raise record  # outside `reading`, which would name the file a second time
 
 
-def finished_jobs(path: Path, run: str | None, format: str) -> tuple[bytearray, int, list[str]]:
+def _records(file: File, stream: BufferedReader) -> Iterator[Record | InputError]:
+    if stream.peek().startswith(b"PAR1"):
+        from optsum.io.parquet_rows import read_parquet
+
+        yield from (Record(f"{file.origin}:record {n}", row) for n, row in enumerate(read_parquet(stream), 1))
+    elif _AS_WRITTEN.match(stream.peek()):
+        try:
+            yield from (
+                Record(f"{file.origin}:{line.number}", line.row) for line in scan(stream, file.origin)
+            )
+        except InputError as error:
+            yield error
+    elif (records := records_in(file, stream, DEFAULTS)) is None:
+        raise InputError("holds no rows; use JSON Lines, CSV or Parquet")
+    else:
+        yield from map(_retyped, records)
+
+
+def _retyped(record: Record | InputError) -> Record | InputError:
+    """A row from a spreadsheet's table: its lists and objects are parsed, and its header may be respelled."""
+    if isinstance(record, InputError) or isinstance(record.fields.get("format_version"), int):
+        return record
+    named = {name.strip().lower().replace(" ", "_"): cell for name, cell in record.fields.items()}
+    texts = {name: cell.strip() for name, cell in named.items() if isinstance(cell, str)}
+    row = named | csv_row([t.lower() if t in ("TRUE", "FALSE") else t for t in texts.values()], [*texts])
+    other = row.pop(OTHER, None)
+    return Record(record.origin, row | other if isinstance(other, dict) else row)
+
+
+def finished_jobs(
+    stream: IO[bytes], path: Path, run: str | None, format: str
+) -> tuple[bytearray, int, list[str]]:
     """A flag for each job whose rows are all there, the offset at which they end, and the CSV columns."""
     fix = "use another --out, or --overwrite"
     finished, saved_bytes = bytearray(), 0
     saved_columns: list[str] = []
     job, count = None, 0
-    for row, end, columns in _scan(File.at(path), skip_torn=True):
+    for row, _, end, columns in scan(stream, str(path), skip_torn=True):
         if not run or row.get("run") != run or bool(columns) != (format == "csv"):
             raise InputError(f"{path} was made with other settings or inputs; {fix}")
         index = row.get("job")
@@ -37,15 +86,14 @@ def finished_jobs(path: Path, run: str | None, format: str) -> tuple[bytearray, 
             finished += bytes(max(0, job + 1 - len(finished)))
             finished[job] = 1
             saved_bytes, saved_columns, count = end, columns, 0
-    if job is None and not _is_torn_start(path):
+    stream.seek(0)
+    if job is None and not _is_torn_start(stream.readline(MAX_TEXT_BYTES)):
         raise InputError(f"{path} holds no rows of a run; {fix}")
     return finished, saved_bytes, saved_columns
 
 
-def _is_torn_start(path: Path) -> bool:
+def _is_torn_start(line: bytes) -> bool:
     """With no whole row to go by, only what looks like the start of a result file may be dropped."""
-    with open(path, "rb") as stream:
-        line = stream.readline(MAX_TEXT_BYTES)
     if not line.startswith(b"{"):
         return b",run,job,job_rows," in line or bool(re.fullmatch(rb"[\w,-]+", line))
     try:
@@ -54,39 +102,42 @@ def _is_torn_start(path: Path) -> bool:
         return not line.endswith(b"\n")
 
 
-def _scan(file: File, skip_torn: bool) -> Iterator[tuple[Row, int, list[str]]]:
-    """Each row, the offset of its end, and the CSV columns."""
+class Line(NamedTuple):
+    row: Row
+    number: int
+    end: int  # the offset after it
+    columns: list[str]  # none in JSON Lines
+
+
+def scan(stream: IO[bytes], origin: str, skip_torn: bool = False) -> Iterator[Line]:
+    """The rows of JSON Lines or CSV just as optsum writes them."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_BYTES))
     columns: list[str] = []
-    for number, end, data, is_json, whole in _chunks(file):
-        if skip_torn and not whole:
-            return
+    parts: list[bytes] = []
+    end = quotes = 0
+    for number, line in enumerate(stream, 1):
+        end += len(line)
+        if not parts and line.isspace():
+            continue
+        parts.append(line)
+        is_json = not columns and parts[0].startswith(b"{")
+        quotes += 0 if is_json else line.count(b'"')
+        whole = line.endswith(b"\n")
+        if quotes % 2 or (skip_torn and not whole):
+            continue  # a quoted cell goes on in the next line, or the file ends here
+        data, parts = b"".join(parts), []
         try:
-            text = data.decode("utf-8-sig")
             if is_json:
-                yield {**json.loads(text)}, end, columns
+                yield Line({**json.loads(data.decode())}, number, end, columns)
             elif columns:
-                yield csv_row(next(csv.reader([text], strict=True)), columns), end, columns
+                yield Line(
+                    csv_row(next(csv.reader([data.decode()], strict=True)), columns), number, end, columns
+                )
             else:
-                columns = csv_columns(next(csv.reader([text], strict=True)))
+                columns = csv_columns(next(csv.reader([data.decode()], strict=True)))
         except (ValueError, TypeError, RecursionError, csv.Error) as error:
-            cause = f"not a result row ({error})" if whole else "the last row is cut short; --resume mends it"
-            raise InputError(f"{file.origin}:{number}: {cause}") from None
-
-
-def _chunks(file: File) -> Iterator[tuple[int, int, bytes, bool, bool]]:
-    """The bytes of each row: a line, or in CSV as many as it takes to close the quotes."""
-    with reading(file) as stream:
-        is_json = stream.peek().removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{")
-        parts: list[bytes] = []
-        end = quotes = 0
-        for number, line in enumerate(stream, 1):
-            end += len(line)
-            if parts or line.strip():
-                parts.append(line)
-                quotes += 0 if is_json else line.count(b'"')
-                if quotes % 2 == 0:
-                    yield number, end, b"".join(parts), is_json, line.endswith(b"\n")
-                    parts = []
-        if parts:
-            yield number, end, b"".join(parts), is_json, False
+            if whole:
+                raise InputError(f"{origin}:{number}: not a result row ({error})") from None
+            parts = [data]
+    if parts and not skip_torn:
+        raise InputError(f"{origin}:{number}: the last row is cut short; --resume mends it")

@@ -1,14 +1,52 @@
-"""Plain-text tables."""
+"""A table as aligned text, Markdown or LaTeX, in which users' text stays text."""
 
+import re
 from collections.abc import Iterable, Sequence
 
+_LATEX = {
+    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
+    **{sign: f"{{{sign}}}" for sign in "[*"},  # after a row's end they would be read as its options
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+}
 
-def table(header: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1) -> str:
-    """Aligned columns; the first `left` of them to the left."""
+
+class Markup(str):
+    """Text that is in the table's format already."""
+
+
+def escaped(text: str, format: str = "table") -> str:
+    """`text` on one line, such that no markup, link, formula or cell can come of it in `format`."""
+    if isinstance(text, Markup):
+        return text
+    if not text.isprintable():
+        text = "".join(sign if sign.isprintable() else " " for sign in text)
+    if format == "markdown":
+        return re.sub(r"[\\`*_\[\]<>|&~$#]|:(?=//)|(?<=www)\.", r"\\\g<0>", text)
+    return text.translate(str.maketrans(_LATEX)) if format == "latex" else text
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1, format: str = "table") -> str:
+    """The first `left` columns are aligned to the left, and the others to the right.
+
+    `format` is "table", "markdown" or "latex". For example, `table(["name", "n"], [["lead", "3"]])`.
+    """
+    lines = [[escaped(cell, format) for cell in line] for line in (header, *rows)]
+    right = len(header) - left
+    if format == "markdown":
+        lines.insert(1, ["---"] * left + ["---:"] * right)
+        return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    if format == "latex":
+        head, *body = (" & ".join(line) + r" \\" for line in lines)
+        begin = rf"\begin{{tabular}}{{{'l' * left}{'r' * right}}}"
+        return "\n".join([begin, r"\hline", head, r"\hline", *body, r"\hline", r"\end{tabular}"])
     from rich.cells import cell_len
 
-    lines = [header, *rows]
-    widths = [max(cell_len(line[column]) for line in lines) for column in range(len(header))]
+    widths = [max(map(cell_len, column)) for column in zip(*lines)]
     lines.insert(1, ["-" * width for width in widths])
 
     def pad(cell: str, column: int) -> str:

@@ -13,7 +13,8 @@ import pandas as pd
 
 from optsum.errors import InputError
 from optsum.io.records import Record, read_records
-from optsum.io.row_formats import OTHER, Row, csv_row
+from optsum.io.row_fields import Row
+from optsum.io.row_formats import OTHER, csv_row
 from optsum.registry import solver_traits
 from optsum.signature import Signature
 

@@ -11,7 +11,8 @@ from ortools.linear_solver.python import model_builder
 
 import optsum
 from optsum.cli.main import COMMANDS, main
-from optsum.commands.solve_rows import FIELDS, relate
+from optsum.commands.solve_rows import relate
+from optsum.io.row_fields import FIELDS
 from optsum.io.rows import read_rows
 from optsum.registry import OBJECTIVES, SOLVERS
 

@@ -65,7 +65,7 @@ def test_crash_is_reported():
 
 
 SCRIPT = """
-import sys, time
+import os, sys, time
 from optsum.experiments.runs import run_jobs
 from optsum.io.rows import Output
 
@@ -80,6 +80,8 @@ try:
         pass
 except KeyboardInterrupt:
     sys.exit(130)
+except BrokenPipeError:
+    os._exit(0)
 """
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from optsum.errors import InputError
 from optsum.io.output import write_file
-from optsum.io.rows import Output, RowWriter, fingerprint, read_rows
+from optsum.io.rows import Output, fingerprint, open_rows, read_rows
 
 TEXT = st.text(max_size=5) | st.sampled_from(["12", "true", "null", "[1]", "=1+1", "'a", "a\r\nb", '"', "-1"])
 VALUES = st.recursive(
@@ -20,9 +20,9 @@ VALUES = st.recursive(
 
 
 def write(path, rows):
-    with RowWriter(Output(path, overwrite=True)) as writer:
+    with open_rows(Output(path, overwrite=True)) as writer:
         for row in rows:
-            writer.write(row)
+            writer.write([row])
     return path
 
 
@@ -52,9 +52,9 @@ def test_nothing_is_overwritten(save):
     """A file that exists is left as it was, even by --resume, unless --overwrite is given."""
     for content in ("notes\n", '{"a": 1}', "a,b\n1,2\n"):
         path = save("a.jsonl", content)
-        with pytest.raises(InputError, match="--resume.*--overwrite"), RowWriter(Output(path)):
+        with pytest.raises(InputError, match="--resume.*--overwrite"), open_rows(Output(path)):
             pass
-        with pytest.raises(InputError, match="--overwrite"), RowWriter(Output(path, resume=True), "r1"):
+        with pytest.raises(InputError, match="--overwrite"), open_rows(Output(path, resume=True), "r1"):
             pass
         with pytest.raises(InputError, match="--overwrite"):
             write_file(path, "new")
@@ -66,7 +66,7 @@ def test_nothing_is_overwritten(save):
 def test_one_writer_at_a_time(tmp_path):
     """A second run cannot join a file that is being written."""
     output = Output(tmp_path / "a.jsonl", resume=True)
-    with RowWriter(output, "r1"), pytest.raises(InputError, match="another run"), RowWriter(output, "r1"):
+    with open_rows(output, "r1"), pytest.raises(InputError, match="another run"), open_rows(output, "r1"):
         pass
 
 
@@ -75,9 +75,9 @@ def test_full_disk():
     """A full disk gives a message that says how to go on."""
     with (
         pytest.raises(InputError, match="No space left.*--resume"),
-        RowWriter(Output("/dev/full"), "r1") as rows,
+        open_rows(Output("/dev/full"), "r1") as rows,
     ):
-        rows.write({"a": 1})
+        rows.write([{"a": 1}])
 
 
 def test_fingerprint(save):

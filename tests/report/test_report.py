@@ -16,8 +16,8 @@ from scipy import stats
 
 import optsum
 from optsum.cli.main import main
-from optsum.commands.solve_rows import FORMAT_VERSION
-from optsum.io.rows import Output, RowWriter, read_rows
+from optsum.io.row_fields import FORMAT_VERSION
+from optsum.io.rows import Output, open_rows, read_rows
 from optsum.report import cases, finding, proofs, ratios, rouge_gains
 from optsum.report.results import NEWEST_FORMAT, load
 
@@ -78,8 +78,8 @@ def test_constants_follow_the_solvers():
 
 def test_csv_gives_the_same(tmp_path):
     """Rows load from CSV as from JSON Lines, also after a spreadsheet has saved them its own way."""
-    with RowWriter(Output(tmp_path / "rows.csv")) as writer:
-        writer.write_all(list(read_rows(SAVED)))
+    with open_rows(Output(tmp_path / "rows.csv")) as writer:
+        writer.write(list(read_rows(SAVED)))
     assert load(tmp_path / "rows.csv").equals(load(SAVED))
     header, *lines = csv.reader((tmp_path / "rows.csv").read_text().splitlines())
     with open(tmp_path / "sheet.csv", "w", encoding="utf-16", newline="") as file:

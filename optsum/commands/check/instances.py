@@ -8,10 +8,11 @@ from typing import Any
 from optsum.commands.check.findings import PROPERTIES
 from optsum.commands.check.function import SAMPLES, TOLERANCE, check
 from optsum.commands.compare.run import listed, objective_jobs
-from optsum.commands.solve_rows import FORMAT_VERSION, Row
+from optsum.commands.inputs import sources
 from optsum.errors import InputError, NotApplicable, SolverError
-from optsum.experiments.results import Rows, collect, located, sources
-from optsum.experiments.runs import run_jobs
+from optsum.experiments.runs import Rows, collect, run_jobs
+from optsum.instance import located
+from optsum.io.row_fields import FORMAT_VERSION, Row
 from optsum.io.rows import Output
 from optsum.registry import find_objective
 from optsum.resources import load_settings

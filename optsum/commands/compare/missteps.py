@@ -3,8 +3,9 @@
 from typing import Any
 
 from optsum.algorithms.solve import run_solver
-from optsum.commands.solve_rows import Row, result_row
+from optsum.commands.solve_rows import result_row
 from optsum.errors import InputError, SolverError
+from optsum.io.row_fields import Row
 from optsum.methods import Objective
 from optsum.registry import find_solver, solver_traits
 from optsum.task import Task

@@ -7,12 +7,13 @@ from functools import lru_cache, partial
 from typing import Any
 
 from optsum.commands.compare.missteps import add_missteps
-from optsum.commands.solve_rows import Row, new_row, relate, result_row
+from optsum.commands.inputs import sources
+from optsum.commands.solve_rows import new_row, relate, result_row
 from optsum.errors import InputError, NotApplicable, SolverError
-from optsum.experiments.results import Rows, collect, located, sources
-from optsum.experiments.runs import Interrupted, run_jobs
-from optsum.instance import Instance
+from optsum.experiments.runs import Interrupted, Rows, collect, run_jobs
+from optsum.instance import Instance, located
 from optsum.io.parallel import translation_of
+from optsum.io.row_fields import Row
 from optsum.io.rows import Output
 from optsum.methods import Objective, Solver
 from optsum.registry import find_objective, find_solver

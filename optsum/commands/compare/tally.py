@@ -4,7 +4,7 @@ import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from optsum.io.rows import Row
+from optsum.io.row_fields import Row
 
 
 @dataclass

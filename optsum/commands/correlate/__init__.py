@@ -10,13 +10,14 @@ import numpy as np
 
 from optsum.commands.correlate.scores import BUILT_IN, FROM_REFERENCES, FROM_SOURCE, LENGTH, topic_scores
 from optsum.errors import InputError, unknown_name
-from optsum.experiments.results import Rows, collect, located
+from optsum.experiments.runs import Rows, collect
 from optsum.importance.model import take_parameters
+from optsum.instance import located
 from optsum.io.field_names import matching, plain
 from optsum.io.judgements import Topic, read_topics, score_names
 from optsum.io.options import Fields, names
 from optsum.io.records import given_records
-from optsum.io.rows import Row
+from optsum.io.row_fields import Row
 from optsum.metrics.correlation import METHODS, correlations
 from optsum.metrics.significance import bootstrap_interval
 from optsum.resources import load_settings

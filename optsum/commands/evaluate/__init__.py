@@ -9,15 +9,16 @@ from typing import Any
 from optsum.commands.evaluate.jobs import BATCH, Evaluator, batches, nested
 from optsum.commands.evaluate.scores import Estimate, Scores
 from optsum.commands.evaluate.tables import render
+from optsum.commands.inputs import sources
 from optsum.errors import InputError, SolverError, unknown_name
-from optsum.experiments.results import Rows, collect, sources
-from optsum.experiments.runs import run_jobs
+from optsum.experiments.runs import Rows, collect, run_jobs
 from optsum.instance import Instance
 from optsum.io import entries as given
 from optsum.io.fields import to_instance
 from optsum.io.options import Fields, names
 from optsum.io.records import given_records
-from optsum.io.rows import Output, Row
+from optsum.io.row_fields import Row
+from optsum.io.rows import Output
 from optsum.metrics.scoring import Scoring
 from optsum.metrics.settings import MetricSettings, RougeSettings
 from optsum.resources import load_settings

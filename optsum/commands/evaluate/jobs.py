@@ -7,10 +7,9 @@ from statistics import fmean
 from typing import Any
 
 from optsum.errors import InputError
-from optsum.experiments.results import located
-from optsum.instance import Instance
+from optsum.instance import Instance, located
 from optsum.io.entries import UNNAMED, Entry
-from optsum.io.rows import Row
+from optsum.io.row_fields import Row
 from optsum.metrics.rouge import MAX_TOKENS
 from optsum.metrics.scoring import Scoring
 from optsum.metrics.texts import Case

@@ -9,7 +9,7 @@ import numpy as np
 
 from optsum.errors import InputError, unknown_name
 from optsum.io.entries import UNNAMED
-from optsum.io.rows import Row
+from optsum.io.row_fields import Row
 from optsum.metrics.scoring import Scoring
 from optsum.metrics.significance import bootstrap_interval, corpus_interval, corpus_test, paired_test
 

@@ -9,12 +9,13 @@ import numpy as np
 
 from optsum.algorithms.result import Result
 from optsum.algorithms.solve import run_solver
-from optsum.commands.solve_rows import Row, result_row
+from optsum.commands.solve_rows import result_row
 from optsum.commands.summarize import DEFAULT_OBJECTIVE
 from optsum.errors import InputError, NotApplicable, SolverError, unknown_name
 from optsum.forms.functions import Additive
 from optsum.instance import Instance
 from optsum.io.parallel import translation_of
+from optsum.io.row_fields import Row
 from optsum.methods import Objective, Solver
 from optsum.registry import OBJECTIVES, SOLVERS, find_objective, find_solver
 from optsum.settings import Settings
