@@ -11,6 +11,8 @@ File = str | PathLike[str]
 Names = str | Sequence[str]
 Unit = Literal["words", "sentences", "chars", "bytes"]
 Split = Literal["auto", "lines"]
+TreeName = Literal["given", "induced"]
+DEFAULT_BUDGETS = {"words": 100, "sentences": 3, "chars": 665, "bytes": 665}
 
 
 class TextOptions(TypedDict, total=False):
@@ -60,7 +62,7 @@ class PlainOptions(TextOptions, ReadingOptions, total=False):
 class Options(PlainOptions, total=False):
     """Those, with what particular objectives draw on: what `load_settings` takes."""
 
-    tree: Literal["given", "induced"] | None
+    tree: TreeName | None
     embeddings: Any  # a name, a path, an array of rows or a mapping from word to vector
     background: Any  # paths, instances or a fitted background
     lexicon: Any  # a path or a mapping

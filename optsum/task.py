@@ -14,13 +14,12 @@ from optsum.forms.arrays import as_vector
 from optsum.forms.base import Form, mix
 from optsum.instance import Instance
 from optsum.methods import Objective, Solver
+from optsum.options import DEFAULT_BUDGETS
 from optsum.plugins import FileFunction, explain_failure
 from optsum.settings import Settings
 from optsum.signature import Signature
 from optsum.spec import Spec
 from optsum.text.document import Document
-
-DEFAULT_BUDGETS = {"words": 100, "sentences": 3, "chars": 665, "bytes": 665}
 
 
 class Task:
@@ -47,7 +46,7 @@ class Task:
             budget = instance.budget
         if budget is None and instance.numeric is not None:
             raise InputError("there is no budget; give one in the file or with --budget")
-        budget = DEFAULT_BUDGETS.get(self.unit, 100) if budget is None else budget
+        budget = DEFAULT_BUDGETS.get(self.unit, DEFAULT_BUDGETS["words"]) if budget is None else budget
         if not 0 <= budget < np.inf:
             raise InputError(f"the budget must be a finite number that is not negative, not {budget}")
         self.budget = int(budget) if budget == int(budget) else budget

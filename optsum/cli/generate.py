@@ -20,7 +20,7 @@ from optsum.cli.printing import say, write_output
 @options.seed
 @options.solver("greedy")
 @click.option("--start", metavar="FILE", help="A small coverage instance for the adversary to mutate.")
-@click.option("--time-limit", type=float, metavar="SECONDS", help="For each solve. Default: 10.")
+@options.time_limit
 @click.option(
     "--out", metavar="DIR", help="Write one JSON file for each instance. Default: JSON Lines on stdout."
 )

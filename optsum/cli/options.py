@@ -1,15 +1,21 @@
 """Options, each defined once so that it means the same in every command."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 from click import option
+
+from optsum.algorithms.limits import DEFAULT_TIME_LIMIT
+from optsum.options import DEFAULT_BUDGETS, Split, TreeName, Unit
 
 if TYPE_CHECKING:
     from optsum.io.rows import Output
 
 Decorator = Callable[[Any], Any]
+_BUDGETS = "the instance's own, else {words} words, {sentences} sentences or {chars} characters".format_map(
+    DEFAULT_BUDGETS
+)
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -28,14 +34,19 @@ def _indices(
 
 
 def _named(flag: str, default: str | None, many: bool, metavar: str, text: str, **more: Any) -> Decorator:
-    name = flag.removeprefix("--") + "s" * many
-    text += " Repeatable." * many + (f" Default: {default}." if default else "")
+    name = flag.removeprefix("--")
+    if many:
+        name, text = f"{name}s", f"{text} Repeatable."
+    if default:
+        text += f" Default: {default}."
     return option(flag, name, multiple=many, metavar=metavar, help=text, **more)
 
 
 def objective(default: str | None = None, many: bool = False) -> Decorator:
     """`default` only describes the default; the option is None or empty when not given."""
-    return _named("--objective", default, many, "NAME[:key=value]", "What to maximize; see `optsum list`.")
+    return _named(
+        "--objective", default, many, "NAME[:key=value]", "An objective from `optsum list`, or a .py file."
+    )
 
 
 def solver(default: str | None = None, many: bool = False) -> Decorator:
@@ -44,16 +55,14 @@ def solver(default: str | None = None, many: bool = False) -> Decorator:
     )
 
 
-def budget(
-    default: str = "the instance's own, else 100 words, 3 sentences or 665 characters", many: bool = False
-) -> Decorator:
+def budget(default: str = _BUDGETS, many: bool = False) -> Decorator:
     return together(
         _named(
             "--budget", default, many, "N", "The most that a selection may cost.", type=click.FloatRange(0)
         ),
         option(
             "--unit",
-            type=click.Choice(["words", "sentences", "chars", "bytes"]),
+            type=click.Choice(get_args(Unit)),
             help="What the budget counts.",
         ),
     )
@@ -87,8 +96,11 @@ def row_output(output_format: str | None, out: str | None, resume: bool, overwri
 paths = click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 overwrite = option("--overwrite", is_flag=True, help="Replace an existing output.")
 seed = option("--seed", type=click.IntRange(0), metavar="N", help="For everything random. Default: 0.")
+time_limit = option(
+    "--time-limit", type=float, metavar="SECONDS", help=f"For each solve. Default: {DEFAULT_TIME_LIMIT:g}."
+)
 limits = together(
-    option("--time-limit", type=float, metavar="SECONDS", help="For each solve. Default: 10."),
+    time_limit,
     option(
         "--gap", type=float, metavar="SHARE", help="Let exact solvers stop within this share of the optimum."
     ),
@@ -111,10 +123,10 @@ constraints = together(
         metavar="N",
         help="The most items from one document or group.",
     ),
-    option("--tree", type=click.Choice(["given", "induced"]), help="Choose a sentence only with its parent."),
+    option("--tree", type=click.Choice(get_args(TreeName)), help="Choose a sentence only with its parent."),
 )
 text = together(
-    option("--split", type=click.Choice(["auto", "lines"]), help="Find sentences, or take one a line."),
+    option("--split", type=click.Choice(get_args(Split)), help="Find sentences, or take one a line."),
     option("--no-stem", "stem", flag_value=False, default=None, help="Compare words as they are written."),
     option(
         "--stem-exceptions", metavar="DIR", help="WordNet .exc files to use instead of the built-in ones."
@@ -165,5 +177,5 @@ running = together(
     option("--jobs", type=click.IntRange(1), metavar="N", help="Local workers. Default: all cores."),
     option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
 )
-# All that `Settings.of` takes, for commands that solve.
+# All that `load_settings` takes, for commands that solve.
 solving = together(limits, constraints, resources, text, reading)

@@ -4,12 +4,13 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from typing import get_args
 
 from optsum.errors import InputError, unknown_name
+from optsum.options import Split, Unit
 from optsum.text.languages import language_code
 
-SPLITS = ("auto", "lines")
-UNITS = ("words", "sentences", "chars", "bytes")
+SPLITS, UNITS = get_args(Split), get_args(Unit)
 EXCEPTION_FILES = ("adj.exc", "adv.exc", "noun.exc", "verb.exc")  # in the order of ROUGE-1.5.5
 
 
