@@ -92,8 +92,8 @@ def general_solvers(kind: Kind | None = None) -> list[str]:
 def find_solver(solver: SolverLike) -> Solver:
     """From `NAME:key=value`, the path of a `.py` file, or a function `solve(problem, time_limit)`.
 
-    >>> find_solver("greedy").signature
-    'greedy:r=1'
+    >>> find_solver("enumerate").signature
+    'enumerate:depth=2'
     """
     if isinstance(solver, Solver):
         return solver

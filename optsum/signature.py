@@ -6,6 +6,8 @@ from typing import Any
 
 def show(value: Any) -> str:
     """A setting as signatures and `optsum list` spell it. A loaded resource gives its own `signature`."""
+    if hasattr(value, "signature"):
+        return str(value.signature)
     if isinstance(value, float):
         return f"{value:.12g}"
     if isinstance(value, bool):
@@ -14,7 +16,7 @@ def show(value: Any) -> str:
         return "#" + sha256(repr(sorted(value)).encode()).hexdigest()[:8]
     if isinstance(value, tuple):
         return ",".join(map(str, value))
-    return "auto" if value is None else str(getattr(value, "signature", value))
+    return "auto" if value is None else str(value)
 
 
 class Signature(str):

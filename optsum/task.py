@@ -23,7 +23,14 @@ from optsum.text.document import Document
 
 
 class Task:
-    """Pass `document` to share the text's features between tasks on one instance."""
+    """`instance` under `settings` and `budget`, which defaults to the instance's own or the unit's.
+
+    Pass `document` to share the text's features between tasks on one instance.
+
+    >>> task = Task(Instance("storm", sentences=("Rain fell.", "The river rose.")), budget=4)
+    >>> task.unit, task.costs.tolist(), task.budget_share(2)
+    ('words', [2.0, 3.0], 0.8)
+    """
 
     def __init__(
         self,
@@ -53,6 +60,7 @@ class Task:
 
     @property
     def document(self) -> Document:
+        """The text's sentences and features. On a numeric instance, asking for it skips the row."""
         if self.instance.numeric is not None:
             raise NotApplicable("the instance has no text")
         return self._document
@@ -80,6 +88,7 @@ class Task:
 
     @cached_property
     def constraints(self) -> Constraints:
+        """What the settings ask for besides the budget."""
         settings, extra = self.settings, self.instance.extra
         rules = Constraints(
             include=settings.include,
@@ -125,6 +134,12 @@ class Task:
                 f"{spec.name} must return a function from optsum.objectives, not {built!r:.60}; "
                 "wrap any other in Oracle(function, n)"
             )
+        if spec.version and isinstance(built, Form) and self.instance.numeric is None:
+            count = len(self.document.sentences)
+            if built.n != count:
+                raise InputError(
+                    f"{spec.name} gave a function of {built.n} items, but there are {count} sentences"
+                )
         return built
 
     def suits(self, objective: Objective, solver: Solver) -> bool:
