@@ -1,47 +1,36 @@
 """DiscourseRank among other baselines, and what a tree constraint costs, on FewSum's 60 products."""
 
-import optsum
-from analysis.common import data, publish, table
+from analysis.common import table
+from analysis.systems import F, difference, record, run, slashed, tasks_of
 
-BUDGET = 50  # about the length of the references
-SYSTEMS = [
-    ("`random`", "random", None),
-    ("`lead`", "lead", None),
-    ("`lexrank`", "lexrank", None),
-    ("`discourse-rank`", "discourse-rank", None),
-    ("`greedy`", "greedy", None),
-    ("`exact`", "exact", None),
-    ("`greedy --tree induced`", "greedy", "induced"),
-    ("`exact --tree induced`", "exact", "induced"),
-]
+OBJECTIVE, BUDGET = "facility-location", 50  # about the length of the references
+SOLVERS = {
+    None: ("random", "lead", "lexrank", "discourse-rank", "greedy", "exact"),
+    "induced": ("greedy", "exact"),
+}
 
 
 def main() -> None:
-    def run(solver, tree):
-        frame = optsum.compare(
-            data("fewsum"), "facility-location", solver, BUDGET, tree=tree, jobs=1
-        ).to_pandas()
-        assert solver != "exact" or (frame.status == "optimal").all()
-        return frame
-
-    optima, rows = {tree: run("exact", tree).value for tree in (None, "induced")}, []
-    for title, solver, tree in SYSTEMS:
-        frame = run(solver, tree)
-        scores = [100 * frame.rouge.map(lambda score, n=n: score[f"rouge-{n}"]["f"]) for n in (1, 2)]
-        within = frame.value / optima[tree]
-        shares = [
-            f"{(frame.value / optima[None]).mean():.3f}",
-            f"{within.mean():.3f}, {within.min():.3f}" if tree else "",
-        ]
-        rows.append([title, *(f"{score.mean():.1f} ± {1.96 * score.sem():.1f}" for score in scores), *shares])
-    header = [
-        "Solver",
-        "ROUGE-1 F",
-        "ROUGE-2 F",
-        "Share of the free optimum",
-        "Of the tree optimum: mean, worst",
-    ]
-    publish("discourse", table(header, rows), "structure.md")
+    runs = {}
+    for tree, solvers in SOLVERS.items():
+        tasks = tasks_of("fewsum", BUDGET, tree=tree)
+        runs |= {(solver, tree): run(tasks, OBJECTIVE, solver) for solver in solvers}
+        assert all(result.status == "optimal" for (result,) in runs["exact", tree].results)
+    chance, rows = runs["random", None].rouge(F), []
+    for (solver, tree), own in runs.items():
+        scores, values = own.rouge(F), own.mean("value")
+        within = values / runs["exact", tree].mean("value")
+        rows.append(
+            [
+                f"`{solver} --tree {tree}`" if tree else f"`{solver}`",
+                slashed(scores.mean(axis=0), 1),
+                difference((scores - chance)[:, 0], 1) if rows else "",
+                f"{(values / runs['exact', None].mean('value')).mean():.3f}",
+                f"{within.mean():.3f}, {within.min():.3f}" if tree else "",
+            ]
+        )
+    header = ["Solver", "ROUGE-1 / 2 F", "ROUGE-1 less `random`", "Share of the free optimum"]
+    record("discourse", table([*header, "Of the tree optimum: mean, worst"], rows))
 
 
 if __name__ == "__main__":

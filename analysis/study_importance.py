@@ -1,16 +1,24 @@
 """Agreement with human scores, greedy against the optimum, and fitted parameters."""
 
+from itertools import permutations, product
+
 import numpy as np
+from scipy.stats import kendalltau
 
 import optsum
 from analysis.common import data, publish, table
+from analysis.systems import difference, record
 from optsum.commands.correlate.scores import NEGATED
-from optsum.importance import Background, fit
+from optsum.importance import Background, ImportanceModel, fit
 from optsum.io.instances import read_instances
+from optsum.io.judgements import read_topics
+from optsum.io.options import ReadOptions
+from optsum.io.records import read_records
 from optsum.metrics.rouge import RougeSettings, rouge_array
 from optsum.registry import find_objective, find_solver
 from optsum.settings import Settings
 from optsum.task import Task
+from optsum.text.document import Document
 
 # Kendall's tau against Pyramid scores in Peyrard (2019), for the generic and the update task.
 PUBLISHED = {
@@ -46,11 +54,53 @@ def agreement() -> str:
                 assert row["topics"] in (0, 100)
                 cells.setdefault((row["metric"], label), []).append(tau(row))
     rows = [
-        ["-" * (name in NEGATED) + name + label, *own, *(f"{x:.3f}" if x else "" for x in published)]
+        [
+            (f"-{name}" if name in NEGATED else name) + label,
+            *own,
+            *(f"{x:.3f}" if x else "" for x in published),
+        ]
         for (name, label), own in cells.items()
         for published in [PUBLISHED.get(name + label, (0, 0))]
     ]
     return table(["Score", "SummEval, relevance", "REALSumm, LitePyramid", "TAC generic", "TAC update"], rows)
+
+
+def terms(name: str, words: str, background: Background | None) -> list[dict[str, np.ndarray]]:
+    """For each topic, its summaries' scores by name, and under `human` the judges'."""
+    topics, _ = read_topics(read_records([data(name)]), (), ReadOptions())
+    found = []
+    for topic in topics:
+        model = ImportanceModel(Document(topic.instance), background, words=words)
+        scores = [model.scores(summary) for _, summary in topic.judged]
+        columns = {key: np.array([own[key] for own in scores]) for key in scores[0]}
+        found.append(columns | {"human": np.array(topic.column(HUMAN[name]))})
+    return found
+
+
+def taus(topics: list[dict[str, np.ndarray]], weights: dict[str, float]) -> np.ndarray:
+    """Each topic's agreement between the judges and a weighted sum of scores."""
+    sums = (sum(weight * topic[key] for key, weight in weights.items()).round(10) for topic in topics)
+    return np.array([kendalltau(own, topic["human"]).statistic for own, topic in zip(sums, topics)])
+
+
+def against_js() -> str:
+    """theta_I less JS topic by topic: by default, and with the settings that suit the other corpus best."""
+    news, theta, js = Background.of(data("multinews")), {name: {} for name in HUMAN}, {}
+    for name, words in product(HUMAN, ("content", "all")):
+        topics = terms(name, words, news)  # at beta = 0 the background plays no part, as a uniform one
+        js[name, words] = taus(topics, {"JS": -1})
+        for alpha, beta in product((0.25, 0.5, 1, 2), (0, 0.1, 0.5, 1)):
+            theta[name][words, alpha, beta] = taus(topics, {"Red": -1, "Rel": alpha, "Inf": beta})
+    rows = []
+    for name, other in permutations(HUMAN):
+        tuned = max(theta[other], key=lambda setting: theta[other][setting].mean())
+        for origin, (words, alpha, beta) in (("default", ("content", 1, 0)), (f"best on {other}", tuned)):
+            own, background = theta[name][words, alpha, beta], f"news, beta {beta}" if beta else "uniform"
+            gain = difference(own - js[name, "content"], 3)
+            rows.append(
+                [name, origin, f"{words} words, alpha {alpha}, {background}", f"{own.mean():.3f}", gain]
+            )
+    return table(["Data", "Settings", "", "tau of theta_I", "less that of JS"], rows)
 
 
 def against_optimum() -> str:
@@ -93,7 +143,7 @@ def fitted() -> str:
                             known,
                             *numbers,
                             f"{found.loss:.3f}",
-                            gain * bool(found.gain),
+                            gain if found.gain else "",
                         ]
                     )
     return table(
@@ -102,6 +152,7 @@ def fitted() -> str:
 
 
 if __name__ == "__main__":
-    publish("agreement", agreement(), "correlate.md")
+    record("against-js", against_js())
+    record("agreement", agreement())
     publish("optimum", against_optimum(), "importance.md")
     publish("fitted", fitted(), "importance.md")

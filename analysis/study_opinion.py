@@ -1,4 +1,4 @@
-"""The table of Jayanth et al. 2015 on their 50 summaries, with parameters chosen by cross-validation."""
+"""The table of Jayanth et al. 2015 on their 50 summaries, under the settings of their code."""
 
 import gzip
 import json
@@ -8,14 +8,17 @@ from itertools import product
 import numpy as np
 
 import optsum
-from analysis.common import ROOT, data, publish, table
+from analysis.common import ROOT, data, table
+from analysis.systems import F, record, run, tasks_of
 from optsum.io.decoding import read_text
-from optsum.io.instances import read_instances
+from optsum.metrics.rouge import RougeSettings, rouge_array
 from optsum.opinion.classifier import polarity_classifier, subjectivity_classifier
+from optsum.task import Task
+from optsum.text.settings import TextSettings
 
-FOLDS = 5
-ALPHAS, GAMMAS, LAMBDAS = (0, 0.2, 0.4, 0.6, 0.8, 1), (0.2, 0.5, 1), (0.15, 0.3, 0.6)
-SETTING = {"budget": 200, "split": "lines", "aspects": "movie", "jobs": 1}
+FOLDS, BUDGET, GAMMA = 5, 200, 0.1
+ALPHAS, EXPONENTS = np.linspace(0, 1, 11).round(1), (0, 0.25, 0.5, 0.75, 1)  # the authors' own sweep
+BASELINES = ("lead", "top-subj", "ler-sm", "textrank", "mincut")
 METRICS = ("rouge-1", "rouge-2", "sentiment", "sentiment:scale=log-odds")
 PUBLISHED = {
     "lead": "43.00, 16.59, 0.861",
@@ -44,87 +47,117 @@ def classifiers(held_out: set[str]) -> dict:
     }
 
 
-def by_system(rows: list[dict]) -> dict[str, list[dict]]:
-    groups = defaultdict(list)
-    for row in rows:
-        groups[row["system"]].append(row)
-    return groups
+def summaries_of(tasks: list[Task], objective: str, solver: str) -> list[str]:
+    results = run(tasks, objective, solver).results
+    return [
+        "\n".join(task.document.sentences[item] for item in result.selected)
+        for task, (result,) in zip(tasks, results)
+    ]
 
 
-def grid(a: int) -> list[str]:
-    caps = [f":lambda={cap}" for cap in LAMBDAS] if a in (2, 3) else [""]
-    return [f"opinion:a={a}:alpha={x}:gamma={g}{cap}" for x, g, cap in product(ALPHAS, GAMMAS, caps)]
+def unstemmed_f(tasks: list[Task], summaries: list[str]) -> np.ndarray:
+    settings = RougeSettings(("rouge-1",), text=TextSettings(stem=False))
+    return 100 * rouge_array(summaries, [task.instance.references for task in tasks], settings)[:, 0, F]
 
 
-def cross_validated(reviews: list, a: int) -> tuple[list[str], list[list[str]]]:
-    """Each review's objective, the best by ROUGE-1 F on the other folds, and its summary."""
-    names = grid(a)
-    rows = optsum.evaluate(reviews, [f"{n}/enumerate" for n in names], "rouge-1", bounds=False, **SETTING)
-    runs = list(by_system(rows).values())
-    scores = np.array([[row["rouge-1"]["f"] for row in own] for own in runs])
-    folds = np.arange(len(reviews)) % FOLDS
-    best = [int(scores[:, folds != fold].mean(axis=1).argmax()) for fold in folds]
-    return [names[k] for k in best], [runs[k][place]["sentences"] for place, k in enumerate(best)]
+def system(a: int, alpha: float, r: float) -> tuple[str, str]:
+    return f"opinion:a={a}:alpha={alpha}:gamma={GAMMA}", f"greedy:r={r}"
 
 
-def ratio_cells(reviews: list, objectives: list[str]) -> list[str]:
-    options = {name: value for name, value in SETTING.items() if name != "budget"}
-    ratios = defaultdict(list)
-    for review, objective in zip(reviews, objectives):
-        for row in optsum.compare(review, objective, ["greedy", "enumerate", "exact"], 200, **options):
-            ratios[row["solver"]].append(row["ratio"])
-    cells = (np.array(ratios[solver], dtype=float) for solver in ("greedy", "enumerate"))
-    usual = Counter(objectives).most_common(1)[0][0].split(":", 2)[2]
-    return [f"`{usual}`", *(f"{r.mean():.4f}, {r.min():.4f}, {(r > 1 - 1e-9).sum()}" for r in cells)]
+def sweep(task: Task, a: int) -> list[str]:
+    """The summary under each alpha and r."""
+    return [summaries_of([task], *system(a, alpha, r))[0] for alpha, r in product(ALPHAS, EXPONENTS)]
 
 
-def draw_curve(reviews: list, trained: dict) -> None:
+def cross_validated(scores: np.ndarray) -> list[int]:
+    """From reviews x settings, each review's setting: the best on the other folds."""
+    folds = np.arange(len(scores)) % FOLDS
+    return [int(scores[folds != fold].mean(axis=0).argmax()) for fold in folds]
+
+
+def ratio_cells(tasks: list[Task], a: int, settings: list[tuple[float, float]]) -> list[str]:
+    ratios = []
+    for task, (alpha, r) in zip(tasks, settings):
+        objective, greedy = system(a, alpha, r)
+        *found, best = (run([task], objective, name).results[0][0] for name in (greedy, "enumerate", "exact"))
+        assert best.status == "optimal"
+        ratios.append([result.value / best.value for result in found])
+    cells = (f"{own.mean():.4f}, {own.min():.4f}, {(own > 1 - 1e-9).sum()}" for own in np.transpose(ratios))
+    alpha, r = Counter(settings).most_common(1)[0][0]
+    return [f"{alpha:g}, {r:g}", *cells]
+
+
+def draw_curves(means: dict[str, np.ndarray], chance: float) -> None:
+    """`means` holds alphas x exponents for each objective."""
     from matplotlib.figure import Figure
 
-    figure, alphas = Figure(figsize=(9, 3.2), layout="constrained"), np.linspace(0, 1, 11).round(1)
-    shown = {"rouge-1": "ROUGE-1 F", "sentiment:scale=log-odds": "Sentiment correlation (log odds)"}
-    axes = figure.subplots(1, 2)
-    for a in range(1, 6):
-        systems = [f"opinion:a={a}:alpha={alpha}/enumerate" for alpha in alphas]
-        found = optsum.evaluate(
-            reviews, systems, list(shown), bounds=False, measure="f", resamples=0, **SETTING, **trained
-        )
-        for axis, (metric, label) in zip(axes, shown.items()):
-            axis.plot(alphas, [e.score for e in found.estimates if e.metric == metric], ".-", label=f"A{a}")
-            axis.set(xlabel="alpha (0: opinion only, 1: content only)", ylabel=label)
-    axes[0].legend(frameon=False, ncols=2)
-    figure.savefig(ROOT / "docs/figures/opinion-alpha.png", dpi=100)
+    figure = Figure(figsize=(9, 3.2), layout="constrained")
+    axes = figure.subplots(1, 3, sharey=True)
+    for axis, r in zip(axes, (0, 0.5, 1)):
+        for name, scores in means.items():
+            axis.plot(ALPHAS, scores[:, EXPONENTS.index(r)], ".-", label=name)
+        axis.axhline(chance, color="grey", ls="--", label="random")
+        axis.set_title(f"r = {r}")
+    axes[0].set_ylabel("ROUGE-1 F")
+    figure.supxlabel("alpha (0: opinion only, 1: content only)", size="medium")
+    figure.legend(*axes[0].get_legend_handles_labels(), frameon=False, loc="outside right center")
+    figure.savefig(ROOT / "analysis/opinion-alpha.png", dpi=100)
+
+
+def score_table(estimates: list) -> str:
+    cells = defaultdict(list)
+    for estimate in estimates:
+        scale, digits = (100, 1) if estimate.metric.startswith("rouge") else (1, 2)
+        score, low, high = (f"{scale * x:.{digits}f}" for x in (estimate.score, estimate.low, estimate.high))
+        mark = "\\*" if estimate.p is not None and estimate.p < 0.05 else ""
+        cells[estimate.system].append(f"{score} [{low}, {high}]{mark}")
+    header = ["System", "ROUGE-1 F", "ROUGE-2 F", "Correlation", "Of log odds", "Published"]
+    names = sorted(cells, key=lambda name: name != "random")
+    return table(header, [[name, *cells[name], PUBLISHED.get(name, "")] for name in names])
 
 
 def main() -> None:
-    reviews = list(read_instances(data("jayanth2015")))
-    trained = classifiers({review.id for review in reviews})
-    baselines = optsum.evaluate(reviews, [*PUBLISHED][:5], "rouge-1", measure="f", **SETTING, **trained)
-    summaries = {name: [row["sentences"] for row in own] for name, own in by_system(baselines).items()}
-    ceilings, ratios = {name: summaries.pop(name) for name in ("apxopt", "oracle")}, []
+    trained = classifiers({task.instance.id for task in tasks_of("jayanth2015", BUDGET)})
+    tasks = tasks_of("jayanth2015", BUDGET, split="lines", aspects="movie", **trained)
+    summaries = {name: summaries_of(tasks, "concepts", name) for name in BASELINES}
+    grid, means, ratios = list(product(ALPHAS, EXPONENTS)), {}, []
     for a in range(1, 6):
-        objectives, summaries[f"A{a}"] = cross_validated(reviews, a)
-        ratios.append([f"A{a}", *ratio_cells(reviews, objectives)])
+        swept = [sweep(task, a) for task in tasks]
+        scores = np.array([unstemmed_f([task] * len(grid), own) for task, own in zip(tasks, swept)])
+        chosen = cross_validated(scores)
+        summaries[f"A{a}"] = [own[setting] for own, setting in zip(swept, chosen)]
+        means[f"A{a}"] = scores.mean(axis=0).reshape(len(ALPHAS), -1)
+        ratios.append([f"A{a}", *ratio_cells(tasks, a, [grid[setting] for setting in chosen])])
+    header = ["Objective", "`alpha`, r chosen most often", "`greedy` at that r", "`enumerate`"]
+    record("opinion-ratios", table(header, ratios))
+    summaries |= {f"A{a} by default": summaries_of(tasks, f"opinion:a={a}", "exact") for a in range(1, 6)}
+
+    records = [
+        {
+            "id": task.instance.id,
+            "sentences": task.document.sentences,
+            "references": [*task.instance.references],
+        }
+        | {name: own[place] for name, own in summaries.items()}
+        for place, task in enumerate(tasks)
+    ]
     found = optsum.evaluate(
-        metrics=METRICS,
-        summaries=summaries | ceilings,
-        references=[review.references for review in reviews],
-        source=[review.documents[0] for review in reviews],
+        records,
+        ["random", "oracle"],
+        METRICS,
+        summary_field=list(summaries),
+        budget=BUDGET,
+        bounds=False,
+        stem=False,
+        measure="f",
         against="random",
+        jobs=1,
         **trained,
     )
     assert not found.scores.remarks, "a review of the study was in the classifier's training"
-    cells = defaultdict(list)
-    for e in found.estimates:
-        scale, digits = (100, 1) if e.metric.startswith("rouge") else (1, 2)
-        score, low, high = (f"{scale * value:.{digits}f}" for value in (e.score, e.low, e.high))
-        cells[e.system].append(f"{score} [{low}, {high}]" + "\\*" * (e.p is not None and e.p < 0.05))
-    header = ["System", "ROUGE-1 F", "ROUGE-2 F", "Correlation", "Of log odds", "Published"]
-    scores = table(header, [[name, *own, PUBLISHED.get(name, "")] for name, own in cells.items()])
-    publish("opinion-scores", scores, "opinion.md")
-    header = ["Objective", "Chosen most often", "`greedy`", "`enumerate`"]
-    publish("opinion-ratios", table(header, ratios), "opinion.md")
-    draw_curve(reviews, trained)
+    record("opinion-scores", score_table(found.estimates))
+    chance = next(e.score for e in found.estimates if (e.system, e.metric) == ("random", "rouge-1"))
+    draw_curves(means, 100 * chance)
 
 
 if __name__ == "__main__":

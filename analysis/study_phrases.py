@@ -2,13 +2,11 @@
 
 from statistics import mean, median
 
-import numpy as np
-
-from analysis.common import data, publish, table
+from analysis.common import publish, table
 from analysis.parallel_documents import CORPORA, corpus, documents, settings
+from analysis.systems import RECALL, difference, record, tasks_of
 from optsum.commands.summarize import summarize_task
-from optsum.io.instances import read_instances
-from optsum.metrics.rouge import RougeSettings, rouge_batch
+from optsum.metrics.rouge import RougeSettings, rouge_array
 from optsum.registry import find_objective, find_solver
 from optsum.task import Task
 
@@ -50,26 +48,55 @@ def ratio_rows(name):
             ]
 
 
-def rouge_table(topics, budget):
-    tasks, references = [Task(topic, budget=budget) for topic in topics], [t.references for t in topics]
-    scores = {}
-    for name, (objective, solver) in SYSTEMS.items():
-        summaries = [summarize_task(task, objective, solver).sentences for task in tasks]
-        found = rouge_batch(summaries, references, RougeSettings(measures=MEASURES))
-        scores[name] = 100 * np.array([[score[measure]["r"] for measure in MEASURES] for score in found])
+def recalls(tasks, objective, solver="exact"):
+    """Tasks x MEASURES, in points."""
+    summaries = [summarize_task(task, objective, solver).sentences for task in tasks]
+    references = [task.instance.references for task in tasks]
+    return 100 * rouge_array(summaries, references, RougeSettings(MEASURES))[..., RECALL]
+
+
+def rouge_table(title, tasks, systems):
+    scores = {name: recalls(tasks, *system) for name, system in systems.items()}
     rows = [[name, *(f"{x:.2f}" for x in values.mean(axis=0))] for name, values in scores.items()]
-    gains = scores["PBCS, exact"] - scores["PBES, exact"]
-    draws = np.random.default_rng(0).integers(len(gains), size=(5000, len(gains)))
-    lows, highs = np.percentile(gains[draws].mean(axis=1), [2.5, 97.5], axis=0)
-    cells = [f"{x:+.2f} ({low:+.2f}, {high:+.2f})" for x, low, high in zip(gains.mean(axis=0), lows, highs)]
-    return table([f"{budget} words", *map(str.upper, MEASURES)], [*rows, ["PBCS less PBES, exact", *cells]])
+    for name in scores:
+        if name.startswith("PBCS") and (whole := name.replace("PBCS", "PBES")) in scores:
+            gains = scores[name] - scores[whole]
+            rows.append([name.replace("PBCS", "PBCS less PBES"), *map(difference, gains.T)])
+    return table([title, *map(str.upper, MEASURES)], rows)
+
+
+def on_news(budget=60):
+    """Long sentences, with the defaults and with settings chosen on other articles."""
+    articles = tasks_of("cnndm", budget)
+    tuning, reported = articles[:100:2], articles[1:400:2]
+    systems = {"Lead": ("phrases", "lead"), "`concepts`": ("concepts", "exact")}
+    systems |= {name: (objective, "exact") for name, objective in METHODS.items()}
+    grids = {
+        "PBES": [f"phrases:bigram={bigram}" for bigram in (0, 0.3, 1)],
+        "PBCS": [
+            f"{COMPRESS}:bigram={bigram}:eta={eta}" for bigram in (0, 0.3, 1) for eta in (-0.1, -0.5, -2)
+        ],
+    }
+    chosen = {
+        name: max(grid, key=lambda one: recalls(tuning, one)[:, :2].mean()) for name, grid in grids.items()
+    }
+    systems |= {f"{name}, tuned": (objective, "exact") for name, objective in chosen.items()}
+    scores = rouge_table(f"CNN/DailyMail, {budget} words", reported, systems)
+    return f"{scores}\n\nThe tuned objectives are `{chosen['PBES']}` and `{chosen['PBCS']}`."
+
+
+def on_reviews():
+    tables = (
+        rouge_table(f"Opinosis, {words} words", tasks_of("opinosis", words), SYSTEMS) for words in (25, 100)
+    )
+    return "\n\n".join(tables)
 
 
 def main() -> None:
     header = ["Corpus", "Budget", "Method", "mean ratio", "worst", "greedy, ms", "exact, ms", "proven"]
     publish("ratios", table(header, [row for name in CORPORA for row in ratio_rows(name)]), "phrases.md")
-    topics = list(read_instances(data("opinosis")))
-    publish("opinosis", "\n\n".join(rouge_table(topics, budget) for budget in (25, 100)), "phrases.md")
+    record("compression-reviews", on_reviews())
+    record("compression-news", on_news())
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import optsum
-from analysis.study_embeddings import volumes
+from analysis.study_volume import volumes
 from optsum.algorithms.problem import Constraints, Problem, Run
 from optsum.baselines.volume import farthest_first
 from optsum.objectives import Additive
