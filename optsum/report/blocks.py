@@ -29,7 +29,7 @@ class Table:
 
 
 class Pick(NamedTuple):
-    step: str
+    step: int
     item: int
     text: str
     mark: str  # "wrong", "shared" or ""
@@ -39,6 +39,7 @@ class Summary(NamedTuple):
     heading: str
     picks: list[Pick]
     left_out: int
+    numbered: bool = False  # whether the picks stand in the order in which they were made
 
 
 @dataclass

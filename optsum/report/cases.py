@@ -12,19 +12,14 @@ _CASES, _PICKS = 6, 16
 
 
 def _summary(
-    heading: str, items: list[int], texts: dict[int, str], others: list[int], steps: bool, wrong: int | None
+    heading: str, items: list[int], texts: dict[int, str], *, shared: list[int], wrong: int | None = None
 ) -> Summary:
     """A long list is cut to the part around the step that went `wrong`."""
-    shared, first = set(others), max(0, min(wrong or 0, len(items)) - _PICKS)
-    picks = [
-        Pick(
-            f"{step}." * steps,
-            item,
-            clipped(texts.get(item, ""), 500),
-            "wrong" if step == wrong else "shared" * (item in shared),
-        )
-        for step, item in enumerate(items[first : first + _PICKS], first + 1)
-    ]
+    marks, picks = dict.fromkeys(shared, "shared"), []
+    first = max(0, min(wrong or 0, len(items)) - _PICKS)
+    for step, item in enumerate(items[first : first + _PICKS], first + 1):
+        mark = "wrong" if step == wrong else marks.get(item, "")
+        picks.append(Pick(step, item, clipped(texts.get(item, ""), 500), mark))
     return Summary(heading, picks, len(items) - len(picks))
 
 
@@ -62,10 +57,9 @@ def _case(row: Any, best: Any, quote: bool) -> Case:
         (_texts(selected, row.sentences), _texts(optimal, sentences)) if quote else ({}, {})
     )
     solver = clipped(row.solver, 60)
-    sides = (
-        _summary(f"{solver}: {number(row.value)}", order, own_texts, optimal, in_order, wrong),
-        _summary(f"An optimum: {number(row.optimum)}", optimal, best_texts, selected, False, None),
-    )
+    found = _summary(f"{solver}: {number(row.value)}", order, own_texts, shared=optimal, wrong=wrong)
+    optimum = _summary(f"An optimum: {number(row.optimum)}", optimal, best_texts, shared=selected)
+    sides = (found._replace(numbered=in_order), optimum)
     if math.isnan(row.ratio):
         verdict = f"{solver} fell {number(row.optimum - row.value, 3)} short of the optimum."
     else:

@@ -4,7 +4,7 @@ import pandas as pd
 
 from optsum.report.blocks import Section, clipped, counted, fraction, number, percent, place, table
 from optsum.report.proofs import self_bounded
-from optsum.report.results import by, signature_parts
+from optsum.report.results import budgets_of, by, signature_parts
 
 
 def _distance(frame: pd.DataFrame, leader: str | None) -> str:
@@ -16,7 +16,7 @@ def _distance(frame: pd.DataFrame, leader: str | None) -> str:
         text = f"On {counted(len(rated), 'problem')} with a proven optimum, {name} "
         # A negative value has no ratio, yet it is worse than any run that has one.
         others = int((own.optimum.notna() & own.ratio.isna()).sum())
-        aside = f" Another {counted(others, 'problem')} had no ratio; see the gaps." * bool(others)
+        aside = f" Another {counted(others, 'problem')} had no ratio; see the gaps." if others else ""
         if rated.optimal.all():
             return f"{text}always found it.{aside}"
         return text + (
@@ -45,9 +45,8 @@ def _margin(frame: pd.DataFrame, leader: str | None) -> str:
     promise = percent(worst.guarantee) if worst.guarantee >= 0 else "nothing"
     text = f"On its worst run ({place(worst)}), theory promises {promise}."
     if own.optimal.all():
-        text = f"Its weakest guarantee was {percent(own.guarantee.min())}." * bool(
-            own.guarantee.notna().any()
-        )
+        weakest = own.guarantee.min()
+        text = f"Its weakest guarantee was {percent(weakest)}." if weakest >= 0 else ""
     if len(bounded := self_bounded(own)):
         certified = percent(bounded.certified.mean())
         text += f" With no exact solver, its own bound would have certified {certified} on average."
@@ -60,9 +59,10 @@ def _caveats(frame: pd.DataFrame) -> str:
     problems = by(frame[frame.solved], "problem").optimum.max()
     unproven, statuses = int(problems.isna().sum()), frame.status.value_counts()
     held = "all" if promised.held.all() and len(promised) > 1 else f"{promised.held.sum():,} of the"
-    pending = f", and is undecided in {undecided:,}" * bool(undecided)
-    parts = [f"The guarantee held in {held} {counted(len(promised), 'run')} that had one{pending}."]
-    parts *= bool(len(promised))
+    pending = f", and is undecided in {undecided:,}" if undecided else ""
+    parts = []
+    if len(promised):
+        parts.append(f"The guarantee held in {held} {counted(len(promised), 'run')} that had one{pending}.")
     if unproven:
         total = counted(len(problems), "problem")
         parts.append(f"The optimum is unproven on {unproven:,} of {total}, for which no ratio is claimed.")
@@ -73,22 +73,17 @@ def _caveats(frame: pd.DataFrame) -> str:
 
 def finding(frame: pd.DataFrame, leader: str | None, rouge: str) -> list[str]:
     """Paragraphs, the weightiest first."""
-    violations = int(frame.violated.sum())
-    alarm = (
-        f"A guarantee was violated in {counted(violations, 'run')}: a solver or a claimed property is wrong. "
-    )
-    paragraphs = [
-        alarm * bool(violations) + _distance(frame, leader),
-        _margin(frame, leader),
-        rouge,
-        _caveats(frame),
-    ]
-    return [text for text in paragraphs if text]
+    headline = _distance(frame, leader)
+    if violations := int(frame.violated.sum()):
+        runs = counted(violations, "run")
+        headline = f"A guarantee was violated in {runs}: a solver or a claimed property is wrong. {headline}"
+    return [text for text in (headline, _margin(frame, leader), rouge, _caveats(frame)) if text]
 
 
 def scope(frame: pd.DataFrame) -> str:
     counts = [counted(frame[column].nunique(), column) for column in ("instance", "objective", "solver")]
-    return " · ".join([*counts, counted(len(frame), "run")])
+    budgets = budgets_of(frame)
+    return " · ".join(filter(None, [*counts, counted(len(frame), "run"), budgets and f"budget {budgets}"]))
 
 
 def trouble_section(frame: pd.DataFrame) -> Section:
@@ -120,13 +115,6 @@ def signature_section(frame: pd.DataFrame) -> Section:
     rows = [
         [kind, text.replace("|", " | ")] for kind, texts in named for text in dict.fromkeys(texts) if text
     ]
-    for unit, budgets in by(frame, "unit").budget:
-        values = [f"{budget:g}" for budget in sorted(budgets.dropna().unique())]
-        rows.append(
-            [
-                "Budgets",
-                f"{', '.join(values) if len(values) < 13 else f'{values[0]} to {values[-1]}'} ({unit})",
-            ]
-        )
+    rows.append(["Budgets", budgets_of(frame)])
     caption = "Every parameter, setting and version behind these numbers."
     return Section("Signature", table(caption, ("Part", "Value"), rows))

@@ -18,7 +18,7 @@ from optsum.report.finding import finding, scope, signature_section, trouble_sec
 from optsum.report.proofs import bound_section, exact_section
 from optsum.report.ratios import ratio_section
 from optsum.report.results import leading_solver, load
-from optsum.report.rouge_gains import rouge_gains, rouge_section, rouge_verdict
+from optsum.report.rouge_gains import paired_with_optima, rouge_section, rouge_verdict
 from optsum.report.style import encoded, look
 from optsum.report.targets import FIGURE_FORMATS, report_format
 from optsum.report.trends import trend_section
@@ -49,18 +49,18 @@ def _rendered(format: str, **content: Any) -> str:
 
 def _content(frame: pd.DataFrame, text: bool) -> tuple[list[str], list[Section]]:
     leader = leading_solver(frame)
-    gains = rouge_gains(frame, leader)
+    paired = paired_with_optima(frame)
     sections = [
         ratio_section(frame),
         trend_section(frame),
         exact_section(frame),
         bound_section(frame, leader),
         case_section(frame, leader, text),
-        rouge_section(gains, leader),
+        rouge_section(paired, leader),
         trouble_section(frame),
         signature_section(frame),
     ]
-    return finding(frame, leader, rouge_verdict(gains, leader)), [part for part in sections if part.blocks]
+    return finding(frame, leader, rouge_verdict(paired, leader)), [part for part in sections if part.blocks]
 
 
 def _numbered(sections: list[Section], kind: type) -> list[Any]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from optsum.report.blocks import Block, Picture, Section, fraction, seconds, table
-from optsum.report.results import by
+from optsum.report.results import budget_note, by
 from optsum.report.style import GREY, legend, logarithmic, panel_note, panels, pens, thinned
 
 _STEPS = 120
@@ -46,7 +46,7 @@ def _profiles(attempts: pd.DataFrame) -> list[Block]:
         "Performance profiles, on the problems (counted in brackets) that all of a panel's solvers "
         "attempted. A curve that ends below 1 left problems unproven."
     )
-    return [Picture("profiles", figure, caption + panel_note(len(profiles)))]
+    return [Picture("profiles", figure, caption + budget_note(attempts) + panel_note(len(profiles)))]
 
 
 def exact_section(frame: pd.DataFrame) -> Section:
@@ -59,7 +59,7 @@ def exact_section(frame: pd.DataFrame) -> Section:
         for names, own in by(attempts, "objective", "solver")
     )
     header = ("Objective", "Solver", "Runs", "Proven", "Median", "90th percentile", "Longest")
-    caption = "Time of the exact solvers, with the runs that stopped at the limit."
+    caption = "Time of the exact solvers, with the runs that stopped at the limit." + budget_note(attempts)
     return Section("Exact methods", [*_profiles(attempts), *table(caption, header, rows)])
 
 
@@ -91,7 +91,7 @@ def bound_section(frame: pd.DataFrame, leader: str | None) -> Section:
         legend(figure)
         caption = (
             f"What {leader} can certify alone, value / its own upper bound, beside its true ratio. "
-            "The space between the curves is the slack of the bound."
+            "The space between the curves is the slack of the bound." + budget_note(bounded)
         )
         section.blocks.append(Picture("bounds", figure, caption + panel_note(len(groups))))
     cells = (
@@ -101,5 +101,5 @@ def bound_section(frame: pd.DataFrame, leader: str | None) -> Section:
     )
     header = ("Objective", "Solver", "Runs", "Tightness", "Least", "Certified", "Least")
     caption = "Mean and least tightness (optimum / bound) and certified ratio (value / bound)."
-    section.blocks += table(caption, header, cells)
+    section.blocks += table(caption + budget_note(bounded), header, cells)
     return section

@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
 from optsum.report.blocks import Picture, Section, fraction, number, percent, seconds, table
-from optsum.report.results import by
+from optsum.report.results import budget_note, by
 from optsum.report.style import FAINT, GREY, INK, WIDTH, label, pens, thinned
 
 BOUNDS = {"(1−1/e)/2": (1 - 1 / math.e) / 2, "0.427": 0.427, "1/2": 0.5, "1−1/e": 1 - 1 / math.e}
@@ -39,7 +39,7 @@ def _lines(frame: pd.DataFrame) -> list[list[Line]]:
     for objective, rows in by(shown, "objective"):
         groups.append([(label(objective), None, None)])
         for (solver, unproven), own in by(rows, "solver", "unproven"):
-            groups[-1].append((label(solver) + ", unproven" * bool(unproven), solver, own))
+            groups[-1].append((f"{label(solver)}, unproven" if unproven else label(solver), solver, own))
     return groups
 
 
@@ -118,25 +118,22 @@ def ratio_pictures(frame: pd.DataFrame) -> list[Picture]:
             pages.append([])
         pages[-1] += lines[:_LINES_A_FIGURE]
     pages = pages[:_MOST_FIGURES]
-    cut = " Some lines did not fit; see the table." * (sum(map(len, pages)) < sum(map(len, groups)))
-    captions = [_CAPTION + cut] + ["Value / optimum, continued."] * len(pages)
-    return [
-        Picture("ratios" + f"-{index + 1}" * bool(index), _figure(page, frame), captions[index])
-        for index, page in enumerate(pages)
-    ]
+    caption = _CAPTION + budget_note(frame)
+    if sum(map(len, pages)) < sum(map(len, groups)):
+        caption += " Some lines did not fit; see the table."
+    pictures = [Picture("ratios", _figure(page, frame), caption) for page in pages[:1]]
+    for count, page in enumerate(pages[1:], 2):
+        pictures.append(Picture(f"ratios-{count}", _figure(page, frame), "Value / optimum, continued."))
+    return pictures
 
 
 def _held(rows: pd.DataFrame) -> str:
     promised = rows[rows.guarantee.notna()]
-    return (
-        "–"
-        if promised.empty
-        else "NO"
-        if rows.violated.any()
-        else "yes"
-        if promised.held.all()
-        else "undecided"
-    )
+    if promised.empty:
+        return "–"
+    if rows.violated.any():
+        return "NO"
+    return "yes" if promised.held.all() else "undecided"
 
 
 def _proven_cells(rows: pd.DataFrame) -> list[str]:
@@ -188,5 +185,7 @@ def ratio_section(frame: pd.DataFrame) -> Section:
     for chosen, caption, header, cells in kinds:
         groups = by(frame[chosen], "objective", "solver")
         rows = ([*names, f"{len(own):,}", *cells(own)] for names, own in groups)
-        section.blocks += table(caption, ("Objective", "Solver", "Runs", *header), rows)
+        section.blocks += table(
+            caption + budget_note(frame[chosen]), ("Objective", "Solver", "Runs", *header), rows
+        )
     return section

@@ -17,6 +17,7 @@ from optsum.io.row_fields import Row
 from optsum.io.row_formats import OTHER, csv_row
 from optsum.registry import solver_traits
 from optsum.signature import Signature
+from optsum.spec import split_name
 
 NEWEST_FORMAT = 1
 ROUGE = {
@@ -32,6 +33,7 @@ _NUMBERS = (
     *("guarantee", "seconds", "job"),
 )
 _COLUMNS = (*_TEXTS, *_NUMBERS, *ROUGE, "held", "violated", "selected", "order", "sentences", "misstep")
+_MOST_BUDGETS = 12
 _STATUSES = ("optimal", "feasible", "skipped", "failed")
 
 
@@ -115,9 +117,11 @@ def signature_parts(signature: str) -> tuple[str, str, str]:
 
 
 def _exponent(solver: str) -> float:
-    """The r of plain `greedy`."""
-    match = re.fullmatch(r"greedy(?::r=(\d+\.?\d*|\.\d+))?", solver.replace(" ", "").lower())
-    return float(match[1] or 1) if match else math.nan
+    """The r of plain `greedy`; NaN for any other solver."""
+    name, pairs = split_name(solver.replace(" ", "").lower())
+    if name != "greedy" or not all(pair.startswith("r=") for pair in pairs):
+        return math.nan
+    return float(pd.to_numeric(pairs[0].removeprefix("r="), errors="coerce")) if pairs else 1.0
 
 
 def load(results: Any) -> pd.DataFrame:
@@ -147,7 +151,24 @@ def load(results: Any) -> pd.DataFrame:
     return frame
 
 
+def budgets_of(frame: pd.DataFrame) -> str:
+    """Such as "25, 50, 100 words"; many budgets are given as a range."""
+    parts = []
+    for unit, budgets in by(frame.dropna(subset="budget"), "unit").budget:
+        values = [f"{budget:g}" for budget in sorted(budgets.unique())]
+        listed = ", ".join(values) if len(values) <= _MOST_BUDGETS else f"{values[0]} to {values[-1]}"
+        parts.append(listed if unit == "cost" else f"{listed} {unit}".strip())
+    return "; ".join(parts)
+
+
+def budget_note(frame: pd.DataFrame) -> str:
+    """A sentence for whatever pools runs at different budgets, or nothing if there is only one."""
+    several = len(frame[["budget", "unit"]].drop_duplicates()) > 1
+    return f" This pools the budgets {budgets_of(frame)}." if several else ""
+
+
 def by(frame: pd.DataFrame, *columns: str) -> Any:
+    """Groups in the order of the run, with no empty ones."""
     return frame.groupby(list(columns) if columns[1:] else columns[0], observed=True)
 
 

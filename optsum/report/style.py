@@ -68,12 +68,13 @@ def label(name: object) -> str:
     return clipped(str(name), 34)
 
 
+def pen(index: int) -> dict[str, Any]:
+    return {"color": _COLOURS[index % len(_COLOURS)], "marker": _MARKERS[index % len(_MARKERS)]}
+
+
 def pens(column: pd.Series) -> dict[str, dict[str, Any]]:
     """A colour and marker for each solver or objective, the same in every figure."""
-    return {
-        name: {"color": _COLOURS[index % len(_COLOURS)], "marker": _MARKERS[index % len(_MARKERS)]}
-        for index, name in enumerate(column.cat.categories)
-    }
+    return {name: pen(index) for index, name in enumerate(column.cat.categories)}
 
 
 def thinned(values: Any, most: int) -> np.ndarray:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from optsum.report.blocks import Block, Picture, Section, seconds
 from optsum.report.ratios import BOUNDS
-from optsum.report.results import by
+from optsum.report.results import budget_note, by
 from optsum.report.style import GREY, legend, logarithmic, panel_note, panels, pens
 
 
@@ -64,7 +64,7 @@ def _against_exponent(proven: pd.DataFrame) -> list[Block]:
         "Greedy ranks items by gain / cost^r. Unless costs are equal, (1−1/e)/2 holds only at r = 1: at "
         "another r the guarantee is (1−e^−q)/2, with q = (least cost / greatest cost)^|1−r|."
     )
-    return [Picture("exponent", figure, caption)]
+    return [Picture("exponent", figure, caption + budget_note(proven))]
 
 
 def _against_time(proven: pd.DataFrame) -> list[Block]:
@@ -83,7 +83,7 @@ def _against_time(proven: pd.DataFrame) -> list[Block]:
         axis.set_ylim(top=1 + 0.1 * (1 - (low := min(axis.get_ylim()[0], 0.998))), bottom=low)
     legend(figure)
     caption = "Quality against time, on the problems with a proven optimum that each solver ran on."
-    return [Picture("time", figure, caption + panel_note(len(groups)))]
+    return [Picture("time", figure, caption + budget_note(proven) + panel_note(len(groups)))]
 
 
 def trend_section(frame: pd.DataFrame) -> Section:

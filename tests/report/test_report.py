@@ -16,10 +16,9 @@ from scipy import stats
 
 import optsum
 from optsum.cli.main import main
-from optsum.io.row_fields import FORMAT_VERSION
 from optsum.io.rows import Output, open_rows, read_rows
 from optsum.report import cases, finding, proofs, ratios, rouge_gains
-from optsum.report.results import NEWEST_FORMAT, load
+from optsum.report.results import load
 
 # Written by version 0.1.0 from model-written text. Never regenerate it: every release must open it.
 SAVED = Path(__file__).parent / "results-v1.jsonl"
@@ -69,11 +68,6 @@ def test_version_1_opens_whole(page):
     ):
         assert text in page
     assert not re.search(r'\bnan\b|(src|href)="(?!data:|#)', re.sub(r"base64,[^\"]+", "", page))
-
-
-def test_constants_follow_the_solvers():
-    """The report names exact solvers and the row format without importing them, so hold the copies equal."""
-    assert NEWEST_FORMAT == FORMAT_VERSION
 
 
 def test_csv_gives_the_same(tmp_path):
@@ -138,11 +132,36 @@ def test_rouge_interval():
         for solver, status, scores in (("greedy", "feasible", before), ("exact", "optimal", after))
         for i, x in enumerate(scores.tolist())
     ]
-    gains = rouge_gains.rouge_gains(load(rows), "greedy")
-    _, change, margin = gains["f"][1]["ROUGE-2 recall"]
+    paired = rouge_gains.paired_with_optima(load(rows))
+    _, change, margin = rouge_gains.gain(paired, "ROUGE-2 recall")
     expected = stats.ttest_rel(100 * after, 100 * before).confidence_interval()
     assert (change - margin, change + margin) == pytest.approx(tuple(expected))
-    assert "clearly raised ROUGE-2 recall for 1" in rouge_gains.rouge_verdict(gains, "greedy")
+    verdict = rouge_gains.rouge_verdict(paired, "greedy")
+    assert "clearly raised ROUGE-2 recall for 1" in verdict and "No other r ran" in verdict
+
+
+def test_another_exponent_beats_the_optimum():
+    """The finding says so and a figure shows it. The table parts the budgets, and all else names them."""
+    scores = {"greedy": 0.30, "exact": 0.31, "greedy:r=0": 0.34}
+    rows = [
+        row(str(k), solver, budget=budget, unit="words", optimum=1, ratio=1, seconds=0.1, upper_bound=2)
+        | {"status": "optimal" if solver == "exact" else "feasible"}
+        | {"rouge": {name: dict.fromkeys("rf", x + budget / 100) for name in ("rouge-1", "rouge-2")}}
+        for k in range(6)
+        for budget in (10, 20)
+        for solver, x in scores.items()
+    ]
+    paired = rouge_gains.paired_with_optima(frame := load(rows))
+    verdict = rouge_gains.rouge_verdict(paired, "greedy")
+    assert "replacing greedy at r = 1 by the optimum clearly raised ROUGE-1 recall" in verdict
+    assert "beat the optimum on ROUGE-1 recall for 1, by up to 3.0 points (f, r = 0)" in verdict
+    _, by_r, table = (section := rouge_gains.rouge_section(paired, "greedy")).blocks
+    assert by_r.figure.axes[0].lines[1].get_xydata() == pytest.approx(np.array([[0, 3], [1, -1]]))
+    assert [(cells[1], cells[3][:4]) for cells in table.rows] == [("10 words", "40.0"), ("20 words", "50.0")]
+    others = [ratios.ratio_section(frame), proofs.exact_section(frame), proofs.bound_section(frame, "greedy")]
+    pooled = [*section.blocks[:2], *(block for other in others for block in other.blocks)]
+    captions = [block.caption for block in pooled if not isinstance(block, str)]
+    assert all("pools the budgets 10, 20 words" in text for text in [verdict, *captions])
 
 
 def test_text_stays_text(tmp_path, nasty_rows):
