@@ -1,11 +1,10 @@
 """`optsum report`."""
 
-from typing import Any
-
 import click
 
 from optsum.cli import options
-from optsum.cli.printing import say, write_output
+from optsum.cli.printing import say
+from optsum.io.output import print_text
 from optsum.report.targets import FIGURE_FORMATS, FORMATS, check_target
 
 
@@ -22,19 +21,29 @@ from optsum.report.targets import FIGURE_FORMATS, FORMATS, check_target
 @click.option("--no-text", "text", flag_value=False, default=True, help="Quote no sentences.")
 @options.overwrite
 def command(
-    results: tuple[str, ...], out: str | None, format: str | None, overwrite: bool, **rest: Any
+    *,
+    results: tuple[str, ...],
+    out: str | None,
+    format: str | None,
+    figures: str | None,
+    title: str | None,
+    text: bool,
+    overwrite: bool,
 ) -> None:
     """Write the bound-analysis report from saved rows.
 
-    RESULTS are JSON Lines or CSV files from `optsum compare --out FILE`; - is stdin.
+    RESULTS are JSON Lines, CSV or Parquet files from `optsum compare --out FILE`; - is stdin.
     """
     out = out or ("report.md" if format == "markdown" else "report.html")
     if out != "-":
         check_target(out, format, results, overwrite)
     from optsum.report.page import write_report
 
-    page = write_report(results, None if out == "-" else out, format=format, overwrite=overwrite, **rest)
+    path = None if out == "-" else out
+    page = write_report(
+        results, path, format=format, figures=figures, title=title, text=text, overwrite=overwrite
+    )
     if out == "-":
-        write_output(out, page, overwrite)
+        print_text(page)
     else:
         say(f"wrote {out}")

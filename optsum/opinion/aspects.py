@@ -13,7 +13,7 @@ from optsum.errors import InputError
 from optsum.io.decoding import read_text
 from optsum.io.tables import read_table
 from optsum.opinion.lexicon import Lexicon
-from optsum.opinion.phrases import digest, number
+from optsum.opinion.phrases import column_named, digest, number
 from optsum.text.tokens import words
 
 if TYPE_CHECKING:
@@ -21,7 +21,11 @@ if TYPE_CHECKING:
 
 GENERAL = "general"  # the aspect of sentences that have no cue
 FOUND = 8
-_COLUMNS = (("aspect", "name", "aspects"), ("cues", "cue", "cuewords", "words", "word", "keywords", "terms"))
+_COLUMNS = (
+    ("aspect", "name", "aspects"),
+    ("cues", "cue", "cuewords", "words", "word", "keywords", "terms"),
+    ("weight", "weights"),
+)
 _DETERMINERS = frozenset(["the", "this", "these", "its", "my", "our", "their", "a", "an"])
 _VAGUE = frozenset(
     words(
@@ -66,10 +70,10 @@ def _from_mapping(aspects: Any, origin: str) -> Iterator[Aspect]:
 
 
 def _header(cells: list[str]) -> list[int] | None:
-    names = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
-    columns = [next((k for k, name in enumerate(names) if name in known), -1) for known in _COLUMNS]
-    weights = [k for k, name in enumerate(names) if name in ("weight", "weights")]
-    return None if -1 in columns else [*columns, *weights[:1]]
+    name, cues, weight = (column_named(cells, *known) for known in _COLUMNS)
+    if name is None or cues is None:
+        return None
+    return [name, cues] if weight is None else [name, cues, weight]
 
 
 def _from_table(path: str | Path) -> Iterator[Aspect]:

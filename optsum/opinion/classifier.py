@@ -9,7 +9,7 @@ from typing import Any
 
 from optsum.errors import InputError
 from optsum.io.decoding import read_text
-from optsum.io.field_names import listed, matching
+from optsum.io.field_names import first_matching, listed
 from optsum.io.fields import as_id, joined, lines_of
 from optsum.io.records import read_records
 from optsum.opinion.phrases import digest
@@ -18,8 +18,8 @@ from optsum.text.tokens import words
 Labels = tuple[tuple[str, ...], tuple[str, ...]]  # the spellings of no, and of yes
 POLARITY: Labels = (("neg", "negative", "0", "-1", "false"), ("pos", "positive", "1", "+1", "true"))
 SUBJECTIVITY: Labels = (("obj", "objective", "0", "false"), ("subj", "subjective", "1", "true"))
-_TEXT_FIELDS = ("text", "sentence", "sentences", "review", "document", "content", "body")
-_LABEL_FIELDS = ("label", "sentiment", "polarity", "subjectivity", "class")
+_TEXT_FIELDS = "text sentence sentences review document content body"
+_LABEL_FIELDS = "label sentiment polarity subjectivity class"
 
 
 class Classifier:
@@ -61,9 +61,8 @@ def _records(path: str | Path) -> Iterator[tuple[str, str, Any]]:
     for record in read_records(path):
         if isinstance(record, InputError):
             raise record
-        keys, found = tuple(record.fields), []
-        for usual in (_TEXT_FIELDS, _LABEL_FIELDS):
-            found += next(filter(None, (matching(name, keys) for name in usual)), [])[:1]
+        keys = tuple(record.fields)
+        found = first_matching(_TEXT_FIELDS, keys)[:1] + first_matching(_LABEL_FIELDS, keys)[:1]
         try:
             if len(found) < 2:
                 raise InputError(f"expected the fields `text` and `label`, not {listed(keys)}")

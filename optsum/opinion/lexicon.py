@@ -4,7 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import distribution
 from importlib.resources import files
 from pathlib import Path
@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 
 from optsum.errors import InputError
 from optsum.io.tables import read_table
-from optsum.opinion.phrases import Phrases, digest, number
+from optsum.opinion.phrases import Phrases, column_named, digest, number
 from optsum.text.tokens import builtin_stopwords, words
 
 Sense = tuple[str, float, float, float]  # a word, its positive and negative score, and this sense's weight
@@ -85,11 +85,7 @@ def _sentiwordnet(rows: Table, origin: str) -> Iterator[Sense]:
 
 def _header(cells: list[str]) -> list[int] | None:
     """The columns of the word and its score, or of the word and its positive and negative scores."""
-    names = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
-
-    def first(*known: str) -> int | None:
-        return next((names.index(name) for name in known if name in names), None)
-
+    first = partial(column_named, cells)
     word = first(*_WORD_COLUMNS)
     both = [word, first("positive", "pos", "posscore"), first("negative", "neg", "negscore")]
     for columns in (both, [word, first(*_SCORE_COLUMNS)]):

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
@@ -38,6 +39,12 @@ def number(cell: str) -> float | None:
     except ValueError:
         return None
     return value if math.isfinite(value) else None
+
+
+def column_named(header: Sequence[str], *names: str) -> int | None:
+    """The place of the first of `names` that `header` has, whatever its case and punctuation."""
+    cells = [re.sub(r"[\W_]", "", cell.lower()) for cell in header]
+    return next((cells.index(name) for name in names if name in cells), None)
 
 
 def digest(content: Any) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
@@ -62,14 +62,16 @@ class Opinions:
     def aspects(self) -> list[str]:
         """For each sentence the aspect with the most cues in it, or of several the first listed."""
         listed, tokenize = list(self.ontology.cues.items()), self._document.tokenize
-        cues = Phrases({" ".join(tokenize(cue)): k for k in range(len(listed))[::-1] for cue in listed[k][1]})
+        places: dict[str, int] = {}
+        for place, (_, own) in enumerate(listed):
+            for cue in own:
+                places.setdefault(" ".join(tokenize(cue)), place)
+        cues = Phrases(places)
         hits = (Counter(sorted(k for _, _, k in cues.find(tokens))) for tokens in self._document.tokens())
         return [listed[counts.most_common(1)[0][0]][0] if counts else GENERAL for counts in hits]
 
 
-_opinions = lru_cache(1)(Opinions)
-
-
 def opinions(task: Task) -> Opinions:
-    """Worked out once for consecutive objectives and baselines on a document."""
-    return _opinions(task.document, task.settings.lexicon, task.settings.aspects)
+    """Worked out once for all objectives and baselines on the task's document."""
+    document, lexicon, aspects = task.document, task.settings.lexicon, task.settings.aspects
+    return document.once((Opinions, lexicon, aspects), lambda: Opinions(document, lexicon, aspects))

@@ -1,7 +1,6 @@
 """The report as one HTML page, or as Markdown with its figures beside it."""
 
 import base64
-import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -11,7 +10,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from optsum.errors import InputError, unknown_name
-from optsum.io.output import check_new, write_file
+from optsum.io.output import check_new, choose_format, write_file
+from optsum.io.table_formats import escaped, table
 from optsum.report.blocks import Picture, Section, Table
 from optsum.report.cases import case_section
 from optsum.report.finding import finding, scope, signature_section, trouble_section
@@ -20,7 +20,7 @@ from optsum.report.ratios import ratio_section
 from optsum.report.results import leading_solver, load
 from optsum.report.rouge_gains import paired_with_optima, rouge_section, rouge_verdict
 from optsum.report.style import encoded, look
-from optsum.report.targets import FIGURE_FORMATS, report_format
+from optsum.report.targets import FIGURE_FORMATS, FORMATS
 from optsum.report.trends import trend_section
 from optsum.version import __version__
 
@@ -28,10 +28,12 @@ TITLE = "How far is greedy from the optimum?"
 
 
 def _markdown_text(value: object) -> str:
-    """Whatever a template prints stays text: no markup, link, formula or table cell can come of it."""
-    if isinstance(value, Markup):
-        return value
-    return re.sub(r"[\\`*_\[\]<>|&~$#]|:(?=//)|(?<=www)\.", r"\\\g<0>", " ".join(str(value).split()))
+    """Whatever a template prints stays text, unless it is marked as markup."""
+    return value if isinstance(value, Markup) else escaped(str(value), "markdown")
+
+
+def _markdown_table(block: Table) -> str:
+    return Markup(table(block.header, block.rows, left=block.left, format="markdown"))
 
 
 def _rendered(format: str, **content: Any) -> str:
@@ -44,6 +46,7 @@ def _rendered(format: str, **content: Any) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
+    environment.filters["markdown_table"] = _markdown_table
     return environment.get_template(f"{format}.jinja").render(version=__version__, **content)
 
 
@@ -83,9 +86,12 @@ def write_report(
     """The report on `results` (rows, or result files), which is also written to `out` if that is given.
 
     `format` is "html" or "markdown", by default as `out` ends. `figures` ("svg", "pdf" or "png") writes each
-    figure beside `out`, as Markdown always does. `text=False` quotes no sentences.
+    figure beside `out`, as Markdown always does. `text=False` quotes no sentences, `title` is the
+    heading, and `overwrite` lets existing files be replaced.
+
+    For example, `write_report(optsum.compare("corpus/"), "report.html")`.
     """
-    format = report_format(out, format)
+    format = choose_format(out, format, FORMATS)
     figures = figures or ("svg" if format == "markdown" else None)
     if figures and figures not in FIGURE_FORMATS:
         raise unknown_name("figure format", figures, FIGURE_FORMATS)

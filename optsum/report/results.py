@@ -2,7 +2,6 @@
 
 import math
 import os
-import re
 import sys
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -12,14 +11,13 @@ import numpy as np
 import pandas as pd
 
 from optsum.errors import InputError
-from optsum.io.records import Record, read_records
+from optsum.io.records import Record
 from optsum.io.row_fields import Row
-from optsum.io.row_formats import OTHER, csv_row
+from optsum.io.saved_rows import saved_records
 from optsum.registry import solver_traits
 from optsum.signature import Signature
 from optsum.spec import split_name
 
-NEWEST_FORMAT = 1
 ROUGE = {
     "ROUGE-1 recall": ("rouge-1", "r"),
     "ROUGE-2 recall": ("rouge-2", "r"),
@@ -61,8 +59,6 @@ def _misstep(found: Any) -> tuple[Any, ...] | None:
 
 
 def _record(row: Row) -> tuple[Any, ...]:
-    if (version := _number(row, "format_version")) > NEWEST_FORMAT:
-        raise ValueError(f"format version {version:g} needs a newer optsum")
     for name in _NAMES:
         if row.get(name) is None:
             raise ValueError(f"'{name}' is missing; a report needs the rows of `optsum compare --out FILE`")
@@ -71,13 +67,13 @@ def _record(row: Row) -> tuple[Any, ...]:
     for name in ("rouge", "misstep"):
         if not isinstance(row.get(name) or {}, dict):
             raise ValueError(f"'{name}' must be a JSON object, not {row[name]!r:.40}")
-    scores, held = row.get("rouge") or {}, str(row.get("held")).lower()  # a spreadsheet writes TRUE
+    scores, held = row.get("rouge") or {}, row.get("held")
     return (
         *["" if (text := row.get(name)) is None else sys.intern(str(text)) for name in _TEXTS],
         *[_number(row, name) for name in _NUMBERS],
         *[_number(scores.get(measure, {}), part) for measure, part in ROUGE.values()],
-        held == "true",
-        held == "false",
+        held is True,
+        held is False,
         _list(row, "selected", int),
         _list(row, "order", int),
         _list(row, "sentences", str),
@@ -85,22 +81,12 @@ def _record(row: Row) -> tuple[Any, ...]:
     )
 
 
-def _typed(cells: Row) -> Row:
-    """A table's row. Its lists and objects are parsed already; its header may be respelled."""
-    named = {re.sub(r"[ -]", "_", name.strip().lower()): cell for name, cell in cells.items()}
-    texts = {name: cell.strip() for name, cell in named.items() if isinstance(cell, str)}
-    return named | csv_row([*texts.values()], [*texts]) | (named.get(OTHER) or {})
-
-
 def _records(entries: Iterable[Any]) -> Iterator[tuple[Any, ...]]:
     for number, entry in enumerate(entries, 1):
         is_file = isinstance(entry, str | os.PathLike)
-        for record in read_records([os.fspath(entry)]) if is_file else [Record(f"row {number}", entry)]:
-            if isinstance(record, InputError):
-                raise record
+        for record in saved_records(entry) if is_file else [Record(f"row {number}", entry)]:
             try:
-                in_cells = is_file and not isinstance(record.fields.get("format_version"), int)
-                yield _record(_typed(record.fields) if in_cells else record.fields)
+                yield _record(record.fields)
             except (ValueError, TypeError, AttributeError, OverflowError) as error:
                 raise InputError(f"{record.origin}: {error}") from None
 

@@ -57,7 +57,7 @@ def test_version_1_opens_whole(page):
     """Every kind of saved row reaches the page, and every figure is drawn."""
     assert "28 runs" in page and "On 9 problems with a proven optimum" in page and "68.4% at worst" in page
     figures = re.findall(r'alt="Figure \d: (\S+)"', page)
-    assert figures == ["ratios", "budget", "exponent", "time", "profiles", "bounds", "rouge"]
+    assert figures == ["ratios", "budget", "exponent", "time", "profiles", "bounds", "rouge", "rouge-by-r"]
     for text in (
         "[0.5075, 0.5100]",
         "4.82",
@@ -199,11 +199,11 @@ def test_compare_writes_a_report(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("", "holds no records"),
+        ("", "no result rows"),
         ('{"id": 1}\n', ":1: 'instance' is missing"),
         (json.dumps(row(ratio="high")), ":1: 'ratio' must be a number"),
         (json.dumps(row(format_version=2)), "needs a newer optsum"),
-        (json.dumps(row()) + '\n{"instance', ":2: broken JSON"),
+        (json.dumps(row()) + '\n{"instance', ":2: the last row is cut short"),
     ],
 )
 def test_bad_rows(tmp_path, content, message):
@@ -215,7 +215,8 @@ def test_bad_rows(tmp_path, content, message):
 
 def test_input_is_not_replaced():
     """Even --overwrite does not put a report in the place of its rows."""
-    assert "its own file" in run("report", "rows.jsonl", "--out", "./rows.jsonl", "--overwrite").stderr
+    refused = run("report", "rows.jsonl", "--out", "./rows.jsonl", "--format", "html", "--overwrite")
+    assert "its own file" in refused.stderr
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on PATH")
@@ -234,4 +235,4 @@ def test_in_a_browser(tmp_path, page):
     flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
     command = ["chromium", *flags, f"--user-data-dir={tmp_path / 'profile'}", "--dump-dom"]
     shown = subprocess.run([*command, (tmp_path / "frames.html").as_uri()], capture_output=True, timeout=120)
-    assert json.loads(re.search(rb"<title>(.*?)</title>", shown.stdout)[1]) == [[7, 0], [7, 0]]
+    assert json.loads(re.search(rb"<title>(.*?)</title>", shown.stdout)[1]) == [[8, 0], [8, 0]]
