@@ -4,15 +4,18 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.metrics.pairwise import pairwise_kernels
+from sklearn.metrics.pairwise import kernel_metrics, pairwise_distances, pairwise_kernels
 from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from optsum.errors import InputError, unknown_name
+from optsum.forms.arrays import as_vector, looks_like_distances, read_once
+from optsum.forms.base import Form
+from optsum.forms.functions import binding_alpha
 from optsum.objectives import Coverage, FacilityLocation, FeatureBased, SaturatedCoverage
 from optsum.solving import solve
 
-_ON_SIMILARITIES = {"facility-location": FacilityLocation, "saturated-coverage": SaturatedCoverage}
+_ON_SIMILARITIES = ("facility-location", "saturated-coverage")
 _ON_FEATURES = {"feature-based": FeatureBased, "coverage": Coverage}
 
 
@@ -20,8 +23,13 @@ class SubsetSelector(TransformerMixin, BaseEstimator):
     """Chooses the samples, or with `select="features"` the columns, that represent the data best.
 
     `objective` is a name, or a function from the data (a row for each candidate) to an objective.
-    `metric` is a kernel of `sklearn.metrics.pairwise_kernels`, or "precomputed". After `fit`,
-    `selected_` holds the indices and `result_` the value, status and bound.
+    `metric` is a kernel of `sklearn.metrics.pairwise_kernels`, "precomputed" for similarities, or the name
+    of a distance, which is subtracted from the largest. `alpha` is that of saturated coverage, by default
+    one that leaves the budget binding. After `fit`, `selected_` holds the indices and `result_` the value,
+    status and bound.
+
+    >>> SubsetSelector(1, metric="euclidean").fit([[0], [1], [5]]).selected_.tolist()
+    [1]
     """
 
     def __init__(
@@ -32,27 +40,49 @@ class SubsetSelector(TransformerMixin, BaseEstimator):
         metric: str = "cosine",
         select: str = "samples",
         time_limit: float | None = None,
+        alpha: float | None = None,
     ) -> None:
         self.budget, self.objective, self.solver = budget, objective, solver
-        self.metric, self.select, self.time_limit = metric, select, time_limit
+        self.metric, self.select, self.time_limit, self.alpha = metric, select, time_limit, alpha
 
     def fit(self, X: Any, y: Any = None, costs: Any = None) -> Self:
         if self.select not in ("samples", "features"):
             raise unknown_name("select", self.select, ("samples", "features"))
         data = validate_data(self, X, accept_sparse="csr")
-        data = data.T if self.select == "features" else data
-        if callable(self.objective):
-            form = self.objective(data)
-        elif self.objective in _ON_FEATURES:
-            form = _ON_FEATURES[self.objective](data)
-        elif self.objective in _ON_SIMILARITIES:
-            similarity = data if self.metric == "precomputed" else pairwise_kernels(data, metric=self.metric)
-            form = _ON_SIMILARITIES[self.objective](similarity)
-        else:
-            raise unknown_name("objective", self.objective, [*_ON_SIMILARITIES, *_ON_FEATURES])
+        costs = read_once(costs)
+        form = self._form(data.T if self.select == "features" else data, costs)
         self.result_ = solve(form, self.budget, costs, self.solver, time_limit=self.time_limit)
         self.selected_, self.n_candidates_ = np.array(self.result_.selected, dtype=int), form.n
         return self
+
+    def _form(self, data: Any, costs: Any) -> Form:
+        if callable(self.objective):
+            return self.objective(data)
+        if self.objective in _ON_FEATURES:
+            return _ON_FEATURES[self.objective](data)
+        if self.objective not in _ON_SIMILARITIES:
+            raise unknown_name("objective", self.objective, [*_ON_SIMILARITIES, *_ON_FEATURES])
+        similarity = self._similarity(data)
+        if self.objective == "facility-location":
+            return FacilityLocation(similarity)
+        if self.metric != "precomputed":  # signed kernels sum to about 0, and so would their caps
+            similarity = np.maximum(similarity, 0)
+        total = as_vector(1.0 if costs is None else costs, data.shape[0], "costs").sum()
+        share = self.budget / total if total else 1.0
+        return SaturatedCoverage(similarity, binding_alpha(share) if self.alpha is None else self.alpha)
+
+    def _similarity(self, data: Any) -> Any:
+        if self.metric == "precomputed":
+            if looks_like_distances(data):
+                raise InputError(
+                    'metric="precomputed" takes similarities, but a zero diagonal suggests distances: pass '
+                    "d.max() - d. If they are similarities, pass a class such as objective=FacilityLocation"
+                )
+            return data
+        if callable(self.metric) or self.metric in kernel_metrics():
+            return pairwise_kernels(data, metric=self.metric)
+        distances = pairwise_distances(data, metric=self.metric)
+        return distances.max() - distances
 
     def transform(self, X: Any) -> Any:
         """The chosen columns of any data, or the chosen rows of the data that was fitted."""

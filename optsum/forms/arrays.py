@@ -13,6 +13,11 @@ from optsum.jit.kernel import Floats
 _BLOCK = 60_000  # entries that fit in a core's cache
 
 
+def read_once(values: Any) -> Any:
+    """An iterator as a list, which can be read again; anything else as it is."""
+    return list(values) if isinstance(values, Iterator) else values
+
+
 def _plain(values: Any) -> Any:
     """What NumPy can read, from iterators, tensors and data frame columns that hold arrays."""
     if hasattr(values, "detach"):  # a PyTorch tensor, perhaps with gradients, on a GPU or in bfloat16
@@ -27,7 +32,8 @@ def _plain(values: Any) -> Any:
     return values
 
 
-def _numbers(values: Any, name: str) -> np.ndarray:
+def as_array(values: Any, name: str) -> np.ndarray:
+    """Floats in any shape: the caller's own array where possible."""
     if isinstance(values, str | bytes | Mapping | Set):
         raise InputError(f"{name} must be numbers in order, not a {type(values).__name__}")
     values = _plain(values)
@@ -63,7 +69,7 @@ def refuse(matrix: Any, wrong: np.ndarray, name: str, rule: str) -> None:
 
 def as_matrix(values: Any, name: str = "matrix") -> Any:
     """A finite 2-D float array (the caller's own where possible), or a canonical CSR array."""
-    matrix = values if sparse.issparse(values) else _numbers(values, name)
+    matrix = values if sparse.issparse(values) else as_array(values, name)
     if matrix.ndim != 2:
         raise InputError(f"{name} must have one row for each item, but its shape is {matrix.shape}")
     if sparse.issparse(matrix):
@@ -74,9 +80,20 @@ def as_matrix(values: Any, name: str = "matrix") -> Any:
     return matrix
 
 
+def looks_like_distances(matrix: Any) -> bool:
+    """Whether a square matrix is 0 on its diagonal, and mostly not 0 and of one sign elsewhere."""
+    if sparse.issparse(matrix) or matrix.shape[0] != matrix.shape[1] or len(matrix) < 2:
+        return False
+    low, high = float(matrix.min()), float(matrix.max())
+    rounding = 1e-3 * max(-low, high)  # distances from inner products keep half their digits
+    if abs(matrix.diagonal()).max() > rounding or min(-low, high) > rounding:
+        return False
+    return np.count_nonzero(matrix) > len(matrix) * (len(matrix) - 1) / 2
+
+
 def as_rows(seen: Any, width: int) -> sparse.csr_array:
     """A finite copy of the rows that `given` takes, of which there may be none."""
-    values = seen if sparse.issparse(seen) else _numbers(seen, "seen")
+    values = seen if sparse.issparse(seen) else as_array(seen, "seen")
     rows = np.zeros((0, width)) if values.shape == (0,) else values
     if rows.shape[1:] != (width,):
         raise InputError(
@@ -130,7 +147,7 @@ def survey(matrix: Any, name: str = "matrix", signs: bool = True) -> tuple[Float
 
 def as_values(values: Any, name: str) -> Floats:
     """Finite numbers whose count is not known beforehand."""
-    vector = _numbers(values, name)
+    vector = as_array(values, name)
     if vector.ndim != 1:
         raise InputError(f"{name} must be a list of numbers, but its shape is {vector.shape}")
     return as_vector(vector, len(vector), name, signed=True)
@@ -138,7 +155,7 @@ def as_values(values: Any, name: str) -> Floats:
 
 def as_vector(values: Any, length: int, name: str, signed: bool = False) -> Floats:
     """A new finite vector; one number stands for all."""
-    vector = _numbers(values, name)
+    vector = as_array(values, name)
     if vector.shape == (1, length):  # as an encoder returns one query
         vector = vector[0]
     if vector.ndim and vector.shape != (length,):

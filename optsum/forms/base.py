@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from optsum.errors import InputError, NotApplicable
-from optsum.forms.arrays import as_items, as_matrix, as_rows
+from optsum.forms.arrays import as_items, as_matrix, as_rows, read_once
 from optsum.forms.cuts import add_submodular_cuts
 from optsum.forms.model import Model
 from optsum.forms.sum_kernels import PairKernel, ScaledKernel
@@ -24,6 +24,8 @@ class Form(ABC):
     """A function of subsets of range(n). Its properties follow from its data, not its class."""
 
     n: int
+    monotone = False
+    submodular = False
     eager: Any = None  # an `Eager`: a kernel that greedy prefers for short selections
     size: int = 0  # stored entries, where a sparse copy of them might be made
     details: dict[str, Any] | None = None  # choices made in building it, such as a cap
@@ -45,14 +47,6 @@ class Form(ABC):
     @abstractmethod
     def start(self) -> Floats:
         """A new kernel state for the empty set."""
-
-    @property
-    def monotone(self) -> bool:
-        return False
-
-    @property
-    def submodular(self) -> bool:
-        return False
 
     @property
     def bounded(self) -> bool:
@@ -98,7 +92,10 @@ class Form(ABC):
         return 0.0 if item in members else float(kernel.gain(state, item))
 
     def given(self, seen: Any) -> "Form":
-        """The gain over items already seen, f(S + seen) - f(seen), for rows like the constructor's."""
+        """The gain over items already seen, f(S + seen) - f(seen), for rows like the constructor's.
+
+        Caps and targets stay as they are. `f.given(a).given(b)` is the gain over both.
+        """
         if self._seen is None:
             origin, rows = self, self._seen_rows(seen)
         else:
@@ -179,7 +176,7 @@ class Sum(Form):
 
     def given(self, seen: Any) -> Form:
         """`seen` holds the terms' rows side by side, or rows that suit every term."""
-        shares = self._share_out(list(seen) if hasattr(seen, "__next__") else seen)
+        shares = self._share_out(read_once(seen))
         gain = mix([(weight, form.given(rows)) for (weight, form), rows in zip(self.terms, shares)])
         gain.details, gain.note = self.details, self.note
         return gain
@@ -218,6 +215,8 @@ class Mixture(Sum):
         self.n = parts[0][1].n
         self.size = sum(form.size for _, form in parts)
         self._positive = all(weight >= 0 for weight, _ in self.parts)
+        self.monotone = self._positive and all(form.monotone for _, form in self.parts)
+        self.submodular = self._positive and all(form.submodular for _, form in self.parts)
 
     def value(self, selected: Iterable[int]) -> float:
         items = as_items(selected, self.n)
@@ -236,14 +235,6 @@ class Mixture(Sum):
 
     def start(self) -> Floats:
         return np.concatenate([form.start() for _, form in self.parts])
-
-    @property
-    def monotone(self) -> bool:
-        return self._positive and all(form.monotone for _, form in self.parts)
-
-    @property
-    def submodular(self) -> bool:
-        return self._positive and all(form.submodular for _, form in self.parts)
 
     @property
     def has_ratio(self) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from optsum.forms.arrays import as_items
 from optsum.forms.base import Form
 from optsum.forms.model import Model
 from optsum.forms.separable import Separable, SparseKernel
@@ -78,7 +79,7 @@ class Compression(Form):
         self.keys[np.diff(scores.matrix.indptr) > 0] = scores.matrix.indices
 
     def value(self, selected: Iterable[int]) -> float:
-        items, chains = np.array(sorted(set(selected)), dtype=np.int64), self.chains
+        items, chains = np.array(as_items(selected, self.n), dtype=np.int64), self.chains
         kept = items[items >= self.sentence_count]
         joined = np.flatnonzero(np.diff(chains.owners[kept]) == 0)
         return self.scores.value(items) + float(

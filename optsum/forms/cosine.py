@@ -6,9 +6,11 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
-from optsum.forms.arrays import as_vector
+from optsum.forms.arrays import as_items, as_vector
 from optsum.forms.base import Form
+from optsum.forms.gain import Gain
 from optsum.forms.gram import add_products, as_dense, products, unit_rows
 from optsum.jit.kernel import Floats, frozen, leaf
 
@@ -48,12 +50,12 @@ class Cosine(Form):
 
     def __init__(self, vectors: Any, target: Any = None) -> None:
         self.vectors = as_dense(vectors, "vectors").astype(np.float64, copy=False)
-        self.n, width = self.vectors.shape
-        target = self.vectors.sum(axis=0) if target is None else as_vector(target, width, "target", True)
-        self.direction = unit_rows(target[None])[0]
+        self.n, self.row_width = self.vectors.shape
+        target = self.vectors.sum(axis=0) if target is None else target
+        self.direction = unit_rows(as_vector(target, self.vectors.shape[1], "target", signed=True)[None])[0]
 
     def value(self, selected: Iterable[int]) -> float:
-        chosen = self.vectors[sorted(set(selected))]
+        chosen = self.vectors[as_items(selected, self.n)]
         total = chosen.sum(axis=0)
         return float(_cosine(total @ self.direction, total @ total, (chosen**2).sum()))
 
@@ -65,3 +67,6 @@ class Cosine(Form):
 
     def start(self) -> Floats:
         return np.zeros(4 + self.n)
+
+    def _gain_over(self, rows: sparse.csr_array) -> Gain:
+        return Gain(Cosine(np.vstack([self.vectors, rows.toarray()]), self.direction), self.n)

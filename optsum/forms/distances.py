@@ -6,17 +6,18 @@ import numpy as np
 from scipy import sparse
 
 from optsum.errors import InputError, unknown_name
+from optsum.forms.arrays import as_matrix, refuse, survey
 from optsum.forms.gram import as_dense
 from optsum.forms.separable import Separable
 from optsum.forms.shapes import MAX
-from optsum.jit.kernel import Floats
+from optsum.jit.kernel import Flags, Floats
 
 MOST_ENTRIES = 200_000_000  # 1.6 GB
 _SCALINGS: dict[str, Any] = {"ln": np.log, "x": np.positive, "exp": np.exp}
 _BLOCK = 1 << 22
 
 
-def nearest_other(members: sparse.csr_array, points: Floats) -> Floats:
+def nearest_other(members: sparse.csr_array, points: Floats, rounding: float) -> Floats:
     """Items x points: the distance to the item's nearest point that differs from this one, or infinity."""
     squares = np.einsum("ij,ij->i", points, points)
     nearest = np.empty((members.shape[0], len(points)))
@@ -25,8 +26,14 @@ def nearest_other(members: sparse.csr_array, points: Floats) -> Floats:
         block = slice(first, first + step)
         sizes = squares[:, None] + squares[block]
         apart = sizes - 2 * (points @ points[block].T)
-        apart[apart <= 1e-12 * sizes] = np.inf  # equal vectors, but for this formula's rounding
-        for item, own in enumerate(np.split(members.indices, members.indptr[1:-1])):
+        # That formula cancels where points are close beside their lengths, so those pairs are redone.
+        close = np.flatnonzero(apart <= 1e-4 * sizes)
+        for pairs in np.array_split(close, len(close) * points.shape[1] // _BLOCK + 1):
+            rows, columns = np.divmod(pairs, apart.shape[1])
+            differences = points[rows] - points[first + columns]
+            exact = np.einsum("ij,ij->i", differences, differences)
+            apart[rows, columns] = np.where(exact > rounding**2 * sizes[rows, columns], exact, np.inf)
+        for item, own in enumerate(np.split(members.indices, members.indptr[1:])[:-1]):
             nearest[item, block] = apart[own].min(axis=0, initial=np.inf)
     return np.sqrt(nearest, out=nearest)
 
@@ -36,29 +43,40 @@ class NearestDistance(Separable):
 
     `counts` is items x points, and a point counts as often as it occurs. With nothing chosen the
     distances are infinite, so each is capped at its largest finite value; `cap` is the sum of those.
-    Monotone and submodular.
+    Points that differ by at most the share `rounding` of their length are equal. Monotone and submodular.
     """
 
-    def __init__(self, counts: Any, points: Any, g: str = "ln") -> None:
+    def __init__(self, counts: Any, points: Any, g: str = "ln", *, rounding: float = 1e-15) -> None:
         if g not in _SCALINGS:
             raise unknown_name("g", g, _SCALINGS)
-        counts, points = sparse.csr_array(counts, copy=True), as_dense(points, "points").astype(np.float64)
+        counts = sparse.csr_array(as_matrix(counts, "counts"), dtype=np.float64)
+        points = as_dense(points, "points").astype(np.float64)
+        self._points, self._scaling, self._rounding = points, _SCALINGS[g], rounding
         if counts.shape[1] != len(points):
             raise InputError(f"counts has {counts.shape[1]} columns for {len(points)} points")
         if counts.shape[0] * len(points) > MOST_ENTRIES:
             raise InputError(f"{counts.shape[0]:,} items x {len(points):,} vectors is over {MOST_ENTRIES:,}")
-        counts.eliminate_zeros()
-        losses = nearest_other(counts, points)
-        finite = np.isfinite(losses)
-        with np.errstate(over="ignore"):
-            _SCALINGS[g](losses, out=losses)
-        caps = np.where(finite.any(axis=0), losses.max(axis=0, where=finite, initial=-np.inf), 0.0)
+        losses, found = self._losses(counts, "counts")
+        self._caps = caps = np.where(found.any(axis=0), losses.max(axis=0, where=found, initial=-np.inf), 0.0)
         if caps.max(initial=0) > 1e12:
             raise InputError("the vectors are too far apart for this g; scale them to unit length")
         utilities = np.maximum(np.subtract(caps, losses, out=losses), 0, out=losses)
         super().__init__(utilities, MAX, counts.sum(axis=0))
         self.cap = float(self.weights @ caps)
         self.details = {"cap": self.cap}
+
+    def _losses(self, counts: sparse.csr_array, name: str) -> tuple[Floats, Flags]:
+        """g of each item's distance to each point, and where there is such a distance."""
+        if survey(counts, name)[1]:
+            refuse(counts, counts.data < 0, name, "it must not be negative")
+        distances = nearest_other(counts > 0, self._points, self._rounding)
+        found = np.isfinite(distances)
+        with np.errstate(over="ignore"):
+            return self._scaling(distances, out=distances), found
+
+    def _seen_rows(self, seen: Any) -> sparse.csr_array:
+        losses, _ = self._losses(super()._seen_rows(seen), "seen")
+        return sparse.csr_array(np.maximum(self._caps - losses, 0))
 
     def describe(self, selected: list[int]) -> dict[str, Any]:
         """Also the objective as published, which is the value less the cap."""

@@ -47,6 +47,9 @@ class Importance(Divergence):
         self.weights = self.scores - self.empty_value
         self.ceiling = float(np.logaddexp.reduce(self.scores))
 
+    def _on(self, counts: Any) -> Divergence:
+        return Importance(counts, self.scores)
+
     def score(self, counts: Floats) -> float:
         if not counts.any():
             return float(self.scores.min() - 1)
@@ -59,17 +62,7 @@ class Importance(Divergence):
         # The search scales its steps by a column's first rise, so that must not be 0.
         table = term(IMPORTANCE, np.arange(most + 2.0), 1.0, 1.0, 1.0)
         additive = (self.counts @ self.scores + (slope - level - 1) * self.lengths) / least
-        return [
-            Separable(
-                self.counts,
-                TABLE,
-                1 / least,
-                0,
-                tables=[table],
-                additive=additive,
-                constant=intercept / least,
-            )
-        ]
+        return [self._tabled(table, 1 / least, additive, constant=intercept / least)]
 
 
 class KullbackLeibler(Divergence):
@@ -86,6 +79,9 @@ class KullbackLeibler(Divergence):
             raise InputError(f"smoothing must lie between 1e-9 and 1000, not {smoothing}")
         self.weights, self.smoothing = self._distribution(target), float(smoothing)
 
+    def _on(self, counts: Any) -> Divergence:
+        return KullbackLeibler(counts, self.weights, self.smoothing)
+
     def score(self, counts: Floats) -> float:
         smoothed = counts + self.smoothing
         return -relative_entropy(self.weights, smoothed / smoothed.sum())
@@ -95,12 +91,8 @@ class KullbackLeibler(Divergence):
         added = self.smoothing * self.width
         slope, intercept = _chord(lambda tokens: -math.log1p(tokens / added), least, most)
         table = term(KL, np.arange(most + 2.0), 1.0, 1.0, self.smoothing)
-        additive, constant = slope * self.lengths, self.empty_value + intercept - level
-        return [
-            Separable(
-                self.counts, TABLE, self.weights, 0, tables=[table], additive=additive, constant=constant
-            )
-        ]
+        constant = self.empty_value + intercept - level
+        return [self._tabled(table, self.weights, slope * self.lengths, constant=constant)]
 
 
 class JensenShannon(Divergence):
@@ -115,6 +107,9 @@ class JensenShannon(Divergence):
         super().__init__(counts)
         self.weights = self._distribution(target)
         self._shares, self._table_rows = np.unique(self.weights, return_inverse=True)
+
+    def _on(self, counts: Any) -> Divergence:
+        return JensenShannon(counts, self.weights)
 
     def score(self, counts: Floats) -> float:
         return -jensen_shannon(counts / counts.sum(), self.weights) if counts.any() else -math.log(2)

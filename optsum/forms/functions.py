@@ -1,17 +1,18 @@
 """The usual set functions, from a matrix with one row for each item."""
 
-from collections.abc import Sequence
-from itertools import chain
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from optsum.errors import InputError, unknown_name
-from optsum.forms.arrays import as_matrix, as_vector, refuse, survey
+from optsum.errors import unknown_name
+from optsum.forms.arrays import as_array, as_matrix, as_values, as_vector, read_once, refuse, survey
 from optsum.forms.eager import eager
 from optsum.forms.separable import Separable
+from optsum.forms.sets import incidence, is_indicator, listed, numbered
 from optsum.forms.shapes import CAP, EXP, LOG, MAX, SQRT
+
+_SATURATION = 3.0  # the best of 1, 2, 3 and 5 by ROUGE on the tuning halves of three corpora
 
 
 def _sparse(matrix: Any) -> sparse.csr_array:
@@ -23,6 +24,8 @@ def _sparse(matrix: Any) -> sparse.csr_array:
 class Coverage(Separable):
     """The weight of the elements (columns) covered. An entry below 1 covers that share of one."""
 
+    columns: dict[Any, int] | None = None  # of the elements, if it was made from sets
+
     def __init__(self, matrix: Any, weights: Any = None) -> None:
         super().__init__(_sparse(matrix), CAP, weights)
         if self.signed:
@@ -30,23 +33,27 @@ class Coverage(Separable):
         self.eager = eager(self, CAP)
 
     @classmethod
-    def from_sets(cls, sets: Sequence[Sequence[int]], weights: Any = None) -> "Coverage":
-        """From each item's list of elements, which index `weights`."""
-        elements = np.array(list(chain.from_iterable(sets)))
-        items = np.repeat(np.arange(len(sets)), [len(members) for members in sets])
-        if weights is None:
-            names, elements = np.unique(elements, return_inverse=True)
-            width = len(names)
-        else:
-            width = len(weights)
-            for entry in np.flatnonzero(~np.isin(elements, np.arange(width)))[:1]:
-                raise InputError(
-                    f"sets[{items[entry]}] holds {elements[entry]}, but there are {width} weights"
-                )
-        matrix = sparse.csr_array(
-            (np.ones(len(items)), (items, elements.astype(int))), shape=(len(sets), width)
-        )
-        return cls(matrix.sign(), weights)
+    def from_sets(cls, sets: Any, weights: Any = None) -> "Coverage":
+        """From each item's elements, which may be anything hashable. An element weighs `weights[element]`.
+
+        `sets` is any ordered iterable, or a dictionary whose values are the items in order.
+
+        >>> Coverage.from_sets([{"python", "sql"}, {"sql"}], {"python": 2, "sql": 1}).value([0])
+        3.0
+        """
+        members = listed(sets, "sets")
+        columns, weights = numbered(members, weights)
+        form = cls(incidence(members, columns), weights)
+        form.columns = columns
+        return form
+
+    def _seen_rows(self, seen: Any) -> sparse.csr_array:
+        if self.columns is not None and not is_indicator(seen := read_once(seen), len(self.columns)):
+            known = [[element for element in own if element in self.columns] for own in listed(seen, "seen")]
+            seen = incidence(known, self.columns)
+        rows = super()._seen_rows(seen)
+        refuse(rows, rows.data < 0, "seen", "it must not be negative")
+        return rows
 
 
 class ProbabilisticCoverage(Separable):
@@ -83,7 +90,11 @@ class QueryFacilityLocation(FacilityLocation):
 
     def __init__(self, similarity: Any, query_similarity: Any, eta: float = 1.0, weights: Any = None) -> None:
         matrix = _sparse(similarity).copy()
-        queries = query_similarity if sparse.issparse(query_similarity) else np.atleast_2d(query_similarity)
+        queries = (
+            query_similarity
+            if sparse.issparse(query_similarity)
+            else np.atleast_2d(as_array(query_similarity, "query_similarity"))
+        )
         best = _sparse(queries).max(axis=0).toarray()
         caps = as_vector(eta, 1, "eta") * as_vector(best, matrix.shape[1], "query_similarity", signed=True)
         survey(matrix, "similarity")
@@ -97,6 +108,11 @@ class SaturatedCoverage(Separable):
     def __init__(self, similarity: Any, alpha: float = 0.01, weights: Any = None) -> None:
         super().__init__(as_matrix(similarity, "similarity"), CAP, weights)
         self.parameters = as_vector(alpha, len(self.shapes), "alpha") * self.column_sums
+
+
+def binding_alpha(share: float) -> float:
+    """An alpha under which a budget for this share of the items stays binding."""
+    return min(_SATURATION * share, 1.0)
 
 
 class FeatureBased(Separable):
@@ -114,4 +130,5 @@ class Additive(Separable):
     """The sum of the chosen items' values: a knapsack, or the relevance term of a mixture."""
 
     def __init__(self, values: Any) -> None:
+        values = as_values(values, "values")
         super().__init__(sparse.csr_array((len(values), 0)), CAP, additive=values)

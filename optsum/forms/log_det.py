@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from optsum.errors import InputError
+from optsum.forms.arrays import as_items
 from optsum.forms.base import Form
 from optsum.forms.gram import add_products, as_dense, definite, products, symmetric
 from optsum.jit.kernel import Floats, frozen
@@ -66,6 +68,9 @@ class LogDet(Form):
     Checking K can take cubic time; `check=False` vouches that it is symmetric and positive semidefinite.
     """
 
+    submodular = True
+    vectors: Floats | None = None
+
     def __init__(self, similarity: Any = None, *, vectors: Any = None, check: bool = True) -> None:
         if (similarity is None) == (vectors is None):
             raise InputError("LogDet takes either a similarity matrix or vectors=")
@@ -75,23 +80,24 @@ class LogDet(Form):
             self.matrix = np.ascontiguousarray(given if trusted else symmetric(given, "similarity"), float)
             self.stored = True
         else:
-            self.matrix, self.stored = products(as_dense(vectors, "vectors").astype(np.float64, copy=False))
-        self.n = len(self.matrix)
+            self.vectors = as_dense(vectors, "vectors").astype(np.float64, copy=False)
+            self.matrix, self.stored = products(self.vectors)
+        self.n, self.row_width = (self.matrix if self.vectors is None else self.vectors).shape
         self.diagonal = self.matrix.diagonal() if self.stored else np.einsum("ij,ij->i", *[self.matrix] * 2)
         largest = self.diagonal.max(initial=0)
         if not largest <= _LARGEST:
             raise InputError(f"an item's similarity to itself is {largest:g}; scale it below {_LARGEST:g}")
-        self._monotone = True
+        self.monotone = True
         if vectors is None and check:
             rounding = min(self.n * float(np.finfo(given.dtype).eps) * largest, 1e-4)
-            self._monotone = definite(self.matrix, max(rounding, 1e-9 * min(largest, 1), 1e-300))
-        if not self._monotone and not definite(self.matrix, 1 - 1e-6):
+            self.monotone = definite(self.matrix, max(rounding, 1e-9 * min(largest, 1), 1e-300))
+        if not self.monotone and not definite(self.matrix, 1 - 1e-6):
             raise InputError(
                 "similarity has an eigenvalue of -1 or less, so its log-determinant is undefined"
             )
 
     def value(self, selected: Iterable[int]) -> float:
-        items = sorted(set(selected))
+        items = as_items(selected, self.n)
         inner = (
             self.matrix[np.ix_(items, items)] if self.stored else self.matrix[items] @ self.matrix[items].T
         )
@@ -108,16 +114,17 @@ class LogDet(Form):
     def start(self) -> Floats:
         return np.concatenate([self.diagonal, np.zeros(self.n + 1)])
 
-    def gain(self, selected: Iterable[int], item: int) -> float:
-        members, kernel, state = set(selected), self.kernel, self.start()
-        for member in sorted(members):
-            kernel.add(state, member)
-        return 0.0 if item in members else kernel.gain(state, item)
-
-    @property
-    def monotone(self) -> bool:
-        return self._monotone
-
-    @property
-    def submodular(self) -> bool:
-        return True
+    def _gain_over(self, rows: sparse.csr_array) -> "LogDet":
+        """The Schur complement of the seen items."""
+        seen = rows.toarray()
+        if self.vectors is not None:
+            factor = np.linalg.cholesky(np.eye(seen.shape[1]) + seen.T @ seen)
+            return LogDet(vectors=np.linalg.solve(factor, self.vectors.T).T)
+        # Only for the matrix's own rows is it known how similar the seen items are to each other.
+        matches = [np.isclose(self.matrix, row, rtol=1e-5, atol=0).all(axis=1) for row in seen]
+        if not all(match.any() for match in matches):
+            raise InputError("seen must be rows of the similarity; for other items, use LogDet(vectors=)")
+        items = [match.argmax() for match in matches]
+        inner = np.eye(len(items)) + self.matrix[np.ix_(items, items)]
+        rest = self.matrix - self.matrix[items].T @ np.linalg.solve(inner, self.matrix[items])
+        return LogDet((rest + rest.T) / 2, check=not self.monotone)

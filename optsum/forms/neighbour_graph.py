@@ -1,18 +1,12 @@
-"""Facility location on the cosines of embeddings, through a sparse graph where there are many."""
+"""The graph of each unit vector's nearest others."""
 
 import math
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from optsum.errors import InputError
-from optsum.forms.functions import FacilityLocation
-from optsum.forms.gram import as_dense, unit_rows
+from optsum.forms.gram import unit_rows
 
-MOST_DENSE = 4000  # items up to which every cosine is kept
-MOST_COMPARED = 15_000  # items up to which neighbours are sought among all
-NEIGHBOURS = 32
 _PROBES = 8  # cells in which an item's neighbours are sought
 _BLOCK = 1 << 22
 
@@ -59,29 +53,3 @@ def neighbour_graph(units: np.ndarray, count: int, approximate: bool) -> sparse.
             best[rows] = np.take_along_axis(scores, kept, axis=1)
     others = sparse.csc_array((best.ravel(), found.ravel(), np.arange(n + 1) * count), shape=(n, n))
     return sparse.csr_array(others + sparse.diags_array(units.any(axis=1).astype(float)))
-
-
-class EmbeddingFacilityLocation(FacilityLocation):
-    """Facility location on the cosines between the rows of `embeddings`.
-
-    With `neighbours`, and by default above 4,000 items, only an item's nearest others can represent it.
-    """
-
-    def __init__(self, embeddings: Any, weights: Any = None, neighbours: int | None = None) -> None:
-        units = unit_rows(as_dense(embeddings, "embeddings"))
-        n = len(units)
-        if neighbours is not None and not (isinstance(neighbours, int | np.integer) and neighbours > 0):
-            raise InputError(f"neighbours must be a whole number above 0, not {neighbours!r}")
-        count = neighbours or (n if n <= MOST_DENSE else NEIGHBOURS)
-        if n * min(count, n) > 4e8:
-            raise InputError(f"{n:,} items with {count:,} neighbours each would not fit in memory")
-        if count >= n - 1:
-            super().__init__(units @ units.T, weights)
-            return
-        approximate = n > MOST_COMPARED
-        super().__init__(neighbour_graph(units.astype(np.float32, copy=False), count, approximate), weights)
-        self.details = {"neighbours": count, "approximate": approximate}
-        self.note = (
-            f"The value, bound and status refer to the graph of each item's {count} "
-            f"{'approximately ' * approximate}nearest neighbours, not to all pairs."
-        )

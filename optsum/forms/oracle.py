@@ -3,12 +3,14 @@
 import math
 import random
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cache
 
 import numpy as np
 
 from optsum.errors import InputError
+from optsum.forms.arrays import as_items
 from optsum.forms.base import Form
+from optsum.jit import clock
 from optsum.jit.kernel import Floats
 
 _SPOT_CHECKS = 60
@@ -33,7 +35,7 @@ class Oracle(Form):
     """`function` takes a frozenset of indices below `n`.
 
     Nothing is assumed of it unless claimed here. Claims give guarantees, bounds and speed; they are
-    spot-checked before a solver relies on them, and proofs rest on them.
+    spot-checked before a result relies on them, and proofs rest on them.
     """
 
     def __init__(
@@ -43,33 +45,38 @@ class Oracle(Form):
         monotone: bool = False,
         submodular: bool = False,
     ) -> None:
-        self.function, self.n = function, n
-        self._monotone, self._submodular = monotone, submodular
+        self.function, self.n, self.monotone, self.submodular = function, n, monotone, submodular
+        self._unchecked = monotone or submodular
 
     def value(self, selected: Iterable[int]) -> float:
-        members = frozenset(map(int, selected))
+        return self._call(as_items(selected, self.n))
+
+    def _call(self, items: Iterable[int]) -> float:
+        members = frozenset(map(int, items))
         result = float(self.function(members))
         if not math.isfinite(result):
             raise InputError(f"the oracle returned {result} for the set {sorted(members)}")
         return result
 
-    @cached_property
+    @property
     def kernel(self) -> OracleKernel:
-        if self.monotone or self.submodular:
-            for members, first, second in self._probes():
-                self._check_claims(members, first, second)
-        return OracleKernel(self.value)
+        return OracleKernel(self._call)
 
     def start(self) -> Floats:
         return np.append(np.zeros(self.n), self.empty_value)
 
-    @property
-    def monotone(self) -> bool:
-        return self._monotone
-
-    @property
-    def submodular(self) -> bool:
-        return self._submodular
+    def check_claims(self, deadline: float) -> None:
+        if not self._unchecked:
+            return
+        value = cache(self._call)
+        for members, first, second in self._probes():
+            values = []
+            for more in ([], [first], [second], [first, second]):
+                if clock.now() > deadline:
+                    return
+                values.append(value(frozenset(members + more)))
+            self._check_probe(members, first, second, values)
+        self._unchecked = False
 
     def _probes(self) -> Iterable[tuple[list[int], int, int]]:
         """A set and two items outside it: every such triple on few items, else a seeded sample."""
@@ -85,11 +92,9 @@ class Oracle(Form):
             first, second, *members = chance.sample(range(self.n), size + 1)
             yield members, first, second
 
-    def _check_claims(self, members: list[int], first: int, second: int) -> None:
-        base, one, other, both = (
-            self.value(members + more) for more in ([], [first], [second], [first, second])
-        )
-        noise = 1e-9 * max(map(abs, (base, one, other, both)))
+    def _check_probe(self, members: list[int], first: int, second: int, values: list[float]) -> None:
+        base, one, other, both = values
+        noise = 1e-9 * max(map(abs, values))
         if self.monotone and one - base < -noise:
             raise InputError(
                 f"the oracle is not monotone: adding {first} to {sorted(members)} "

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from optsum.errors import NotApplicable
+from optsum.forms.arrays import as_items
 from optsum.forms.base import Form
 from optsum.forms.model import Model
 from optsum.forms.overlap_kernel import EMPTY, OverlapKernel, match_ngrams
@@ -23,14 +24,15 @@ class Overlap(Form):
     """
 
     empty_value = 0.0
+    bounded = True
 
     def __init__(
-        self, tokens: Ints, bounds: Ints, n: int, orders: range, harmonic: bool, best: bool, crossing: bool
+        self, tokens: Ints, bounds: Ints, n: int, orders: range, *, harmonic: bool, best: bool, crossing: bool
     ) -> None:
         self.n, self.terms, self.harmonic, self.best, self.crossing = n, len(orders), harmonic, best, crossing
         *arrays, parents, labels = match_ngrams(tokens, bounds, n, orders[0], orders[-1])
         self.starts, self.columns, self.copies, self.wanted, self.sizes = arrays
-        self.size = len(self.columns)
+        self.size, self.monotone = len(self.columns), not (harmonic or crossing)
         self.filled: Flags = bounds[1 : n + 1] > bounds[:n]  # whether an item has tokens
         self.ends = self.junctions = np.empty((0, 0), np.int32)
         if crossing:
@@ -48,10 +50,10 @@ class Overlap(Form):
         self.junctions[index[left[possible]], index[right[possible]]] = bigrams[possible]
         heads, tails = (np.where(self.filled, index[ends], EMPTY) for ends in (firsts, lasts))
         sides = np.sign(self.junctions.max(axis=0))[heads] + np.sign(self.junctions.max(axis=1))[tails]
-        self.ends = np.stack([heads, tails, sides * self.filled], axis=1).astype(np.int32)
+        self.ends = np.stack([heads, tails, np.where(self.filled, sides, 0)], axis=1).astype(np.int32)
 
     def value(self, selected: Iterable[int]) -> float:
-        items = sorted(set(selected))
+        items = as_items(selected, self.n)
         return sum(self._score(items, term) for term in range(self.terms)) / self.terms
 
     def _score(self, items: list[int], term: int) -> float:
@@ -83,14 +85,6 @@ class Overlap(Form):
     def start(self) -> Floats:
         return np.zeros(len(self.wanted) + self.terms * (2 + self.wanted.shape[1]) + 1 + len(self.ends))
 
-    @property
-    def monotone(self) -> bool:
-        return not (self.harmonic or self.crossing)
-
-    @property
-    def bounded(self) -> bool:
-        return True
-
     @cached_property
     def arcs(self) -> Arcs:
         """The pairs of items that would make a reference's bigram if they were neighbours."""
@@ -100,7 +94,7 @@ class Overlap(Form):
         lefts, rights = np.flatnonzero(tails), np.flatnonzero(heads)
         blocks = [np.zeros((3, 0), np.int64)]
         for right in rights:
-            columns = self.junctions[tails[lefts], heads[right]] * (lefts < right)
+            columns = np.where(lefts < right, self.junctions[tails[lefts], heads[right]], 0)
             blocks.append(np.stack(np.broadcast_arrays(lefts, right, columns))[:, columns > 0])
         return Arcs(*np.hstack(blocks))
 
@@ -115,15 +109,16 @@ class Overlap(Form):
         terms = []
         for term in range(self.terms):
             crossing, ratios = self.crossing and term == self.terms - 1, []
-            own = counts[term :: self.terms]
-            lengths = self.sizes[: self.n, term] + crossing * self.filled
+            lengths = self.sizes[: self.n, term]
+            if crossing:  # an item with tokens also brings the bigram of its junction
+                lengths = np.where(self.filled, lengths + 1, lengths)
+            own, scale = counts[term :: self.terms], (2 if self.harmonic else 1) / self.terms
             for group in groups:
                 if size := float(self.sizes[self.n :, term][group].sum()):
-                    rate = len(group) * self.harmonic
-                    scale = (1 + self.harmonic) / self.terms
-                    wanted = self.wanted[:, group]
+                    wanted, rate = self.wanted[:, group], len(group) if self.harmonic else 0
                     ratios.append(Ratio(own, wanted, size, rate, lengths, scale, crossing))
-            terms += [ratios] * bool(ratios)
+            if ratios:
+                terms.append(ratios)
         return terms
 
     def formulate(self, model: Model, weight: float = 1.0) -> None:

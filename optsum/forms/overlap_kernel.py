@@ -110,7 +110,7 @@ class OverlapKernel(NamedTuple):
             if len(self.junctions) and term == terms - 1:
                 length += self.ends[item, 0] != EMPTY and state[_place(self, terms)] > 0
                 links = group * self.ends[item, 2]
-            level, growth = state[place + _SCORE], 0.5 * group * length * self.harmonic
+            level, growth = state[place + _SCORE], 0.5 * group * length if self.harmonic else 0.0
             for part in range(references if self.best else 1):
                 hits, more, size = _totals(self, state, item, term, part, group)
                 if size > 0:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from optsum.errors import InputError
-from optsum.forms.arrays import as_matrix, as_vector
+from optsum.forms.arrays import as_items, as_matrix, as_vector
 from optsum.forms.base import Form
 from optsum.forms.gram import symmetric
 from optsum.forms.model import Model
@@ -40,15 +40,18 @@ class Pairwise(Form):
     `penalties` is symmetric, and its diagonal is ignored. Submodular if no penalty is negative.
     """
 
+    bounded = True
+
     def __init__(self, relevance: Any, penalties: Any) -> None:
         matrix = sparse.csr_array(symmetric(as_matrix(penalties, "penalties"), "penalties"))
         self.n = matrix.shape[0]
         self.relevance = as_vector(relevance, self.n, "relevance", signed=True)
         self.penalties = matrix - sparse.diags_array(matrix.diagonal(), format="csr")
-        self.size = self.penalties.nnz
+        self.size, self.row_width = self.penalties.nnz, self.n
+        self.submodular = bool(self.penalties.data.min(initial=0) >= 0)
 
     def value(self, selected: Iterable[int]) -> float:
-        items = np.array(sorted(set(selected)), dtype=np.intp)
+        items = np.array(as_items(selected, self.n), dtype=np.intp)
         return float(self.relevance[items].sum() - self.penalties[items][:, items].sum() / 2)
 
     @cached_property
@@ -61,16 +64,11 @@ class Pairwise(Form):
         return self.relevance.copy()
 
     @cached_property
-    def monotone(self) -> bool:
+    def monotone(self) -> bool:  # type: ignore[override]
         return bool((self.relevance >= self.penalties.maximum(0).sum(axis=1)).all())
 
-    @cached_property
-    def submodular(self) -> bool:
-        return bool(self.penalties.data.min(initial=0) >= 0)
-
-    @property
-    def bounded(self) -> bool:
-        return True
+    def _gain_over(self, rows: sparse.csr_array) -> "Pairwise":
+        return Pairwise(self.relevance - rows.sum(axis=0), self.penalties)
 
     def formulate(self, model: Model, weight: float = 1.0) -> None:
         """A variable for each pair: at least x_i + x_j - 1 under a penalty, at most each under a bonus."""
@@ -94,4 +92,8 @@ class GraphCut(Pairwise):
         if not 0 <= redundancy < np.inf:
             raise InputError(f"the weight of redundancy must not be negative, not {redundancy}")
         matrix = symmetric(as_matrix(similarity, "similarity"), "similarity")
-        super().__init__(matrix.sum(axis=1) - matrix.diagonal(), 2 * (1 + redundancy) * matrix)
+        self._pair_weight = 2 * (1 + redundancy)
+        super().__init__(matrix.sum(axis=1) - matrix.diagonal(), self._pair_weight * matrix)
+
+    def _seen_rows(self, seen: Any) -> sparse.csr_array:
+        return self._pair_weight * super()._seen_rows(seen)

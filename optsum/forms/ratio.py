@@ -31,7 +31,7 @@ class Ratio(NamedTuple):
 
     @property
     def base(self) -> float:
-        return self.size - self.rate * self.crossing
+        return self.size - self.rate if self.crossing else self.size
 
 
 def capped_columns(wanted: Ints) -> tuple[Ints, Ints, Floats]:
@@ -85,7 +85,7 @@ def _most_hits(ratio: Ratio, variables: Ints, hits: Floats, lengths: Ints) -> Fl
     if not ratio.rate:
         return np.array([ratio.size])
     n = len(ratio.lengths)
-    own = np.bincount(variables, hits, n)[:n] + ratio.rate * ratio.crossing
+    own = np.bincount(variables, hits, n)[:n] + (ratio.rate if ratio.crossing else 0)
     order = np.argsort(-own / np.maximum(ratio.lengths, 1))
     order = order[ratio.lengths[order] > 0]
     spent, gained = (np.append(0, amounts[order].cumsum()) for amounts in (ratio.lengths, own))
@@ -110,5 +110,5 @@ def _add_arcs(model: Model, arcs: Arcs, filled: Flags) -> Ints:
     for end in (arcs.left, arcs.right):
         model.rows(np.zeros(model.n), (end, links, 1.0), (items, items, -1.0))
     passed = np.arange(spans.sum()) + (arcs.right - spans.cumsum()).repeat(spans)
-    model.rows(np.ones(model.n), (passed, links.repeat(spans), 1.0), (items, items, 1.0 * filled))
+    model.rows(np.ones(model.n), (passed, links.repeat(spans), 1.0), (items, items, filled.astype(float)))
     return links

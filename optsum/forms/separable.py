@@ -115,6 +115,7 @@ class Separable(Form):
         present = np.flatnonzero(np.bincount(self.shapes)).tolist()
         self._groups = {s: np.flatnonzero(self.shapes == s) if present[1:] else slice(None) for s in present}
         self.signed = self._check_entries(negative)
+        self.submodular = not self.signed
         self.size = entries(self.matrix).size
 
     def _check_entries(self, negative: bool) -> bool:
@@ -176,12 +177,8 @@ class Separable(Form):
         return TABLE not in self._groups or bool((np.diff(self.tables) >= 0).all())
 
     @cached_property
-    def monotone(self) -> bool:
+    def monotone(self) -> bool:  # type: ignore[override]
         return self.rising and not self.signed and bool(self.additive.min(initial=0) >= 0)
-
-    @property
-    def submodular(self) -> bool:
-        return not self.signed
 
     @cached_property
     def separable(self) -> "Separable":

@@ -9,11 +9,13 @@ import numpy as np
 from scipy import sparse
 
 from optsum.errors import InputError, NotApplicable
-from optsum.forms.arrays import as_matrix, as_vector, refuse, survey
+from optsum.forms.arrays import as_items, as_matrix, as_vector, refuse, survey
 from optsum.forms.base import Form
 from optsum.forms.divergence_kernel import HEAD, DivergenceKernel, overall, term
+from optsum.forms.gain import Gain
 from optsum.forms.model import BINARY, WHOLE, Model
 from optsum.forms.separable import Separable
+from optsum.forms.shapes import TABLE
 from optsum.jit.kernel import Floats, frozen
 
 _MOST_STEPS = 1_000_000
@@ -25,6 +27,7 @@ class Divergence(Form):
     kind: int
     weights: Floats  # of the kernel's terms
     smoothing = 1.0
+    has_ratio = False
     ceiling = 0.0  # no set scores more
 
     def __init__(self, counts: Any) -> None:
@@ -35,7 +38,7 @@ class Divergence(Form):
         if not len(stored):
             raise InputError("counts holds no words")
         (self.n, self.width), self.size = self.counts.shape, len(stored)
-        self.lengths = self.counts.sum(axis=1)
+        self.lengths, self.row_width = self.counts.sum(axis=1), self.width
 
     def _distribution(self, target: Any) -> Floats:
         shares = self.totals if target is None else as_vector(target, self.width, "target")
@@ -55,9 +58,17 @@ class Divergence(Form):
         `least` equal to `most`, they are the value less `level`.
         """
 
+    @abstractmethod
+    def _on(self, counts: Any) -> "Divergence":
+        """The same score of other items."""
+
+    def _tabled(self, table: Floats, weights: Any, additive: Floats, constant: float) -> Separable:
+        """A surplus in which all words share one table."""
+        return Separable(self.counts, TABLE, weights, 0, tables=[table], additive=additive, constant=constant)
+
     def summed(self, selected: Iterable[int]) -> Floats:
         chosen = np.zeros(self.n)
-        chosen[list(selected)] = 1.0
+        chosen[as_items(selected, self.n)] = 1.0
         return self._by_word @ chosen
 
     @cached_property
@@ -67,9 +78,8 @@ class Divergence(Form):
     def value(self, selected: Iterable[int]) -> float:
         return self.score(self.summed(selected))
 
-    @property
-    def has_ratio(self) -> bool:
-        return False
+    def _gain_over(self, rows: sparse.csr_array) -> Gain:
+        return Gain(self._on(sparse.vstack([self.counts, rows])), self.n)
 
     @cached_property
     def kernel(self) -> DivergenceKernel:

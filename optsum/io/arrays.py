@@ -10,6 +10,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from optsum.errors import InputError
+from optsum.forms.arrays import looks_like_distances
 from optsum.io.numeric import DATA_KEYS, MAX_ELEMENTS
 
 MAX_ARRAY_BYTES = 8 << 30
@@ -18,10 +19,10 @@ MAX_ARRAY_BYTES = 8 << 30
 def read_arrays(stream: BufferedReader) -> dict[str, Any]:
     """The fields of a `.npy` or `.npz` file, named as in numeric JSON."""
     if not stream.peek().startswith(b"PK"):
-        return {"objective": "facility-location", "similarity": _array(stream)}
+        return {"objective": "facility-location", "similarity": _unnamed(read_array(stream))}
     with zipfile.ZipFile(stream) as archive:
         _check_size(sum(member.file_size for member in archive.infolist()))
-        arrays = {name.removesuffix(".npy"): _array(archive.open(name)) for name in archive.namelist()}
+        arrays = {name.removesuffix(".npy"): read_array(archive.open(name)) for name in archive.namelist()}
     if {"format", "shape", "data"} <= set(arrays):
         return {"objective": "facility-location", "similarity": _sparse(stream)}
     fields = {name: a.tolist() if a.ndim == 0 or name == "sets" else a for name, a in arrays.items()}
@@ -29,11 +30,28 @@ def read_arrays(stream: BufferedReader) -> dict[str, Any]:
         matrices = [name for name, array in arrays.items() if array.ndim == 2]
         if len(matrices) != 1:
             raise InputError(f"holds {len(matrices)} matrices; save the one to use as 'similarity'")
-        fields["similarity"] = fields.pop(matrices[0])
+        fields["similarity"] = _unnamed(fields.pop(matrices[0]))
     return {"objective": "facility-location"} | fields if "similarity" in fields else fields
 
 
-def _array(stream: IO[bytes]) -> np.ndarray:
+def _unnamed(matrix: np.ndarray) -> np.ndarray:
+    """A matrix that the file does not call a similarity is taken for one only where that is plain."""
+    if matrix.ndim != 2 or matrix.dtype.kind not in "biuf":
+        return matrix  # refused with the other fields
+    rows, columns = matrix.shape
+    if rows != columns or (matrix.min(initial=0) < 0 and not np.allclose(matrix, matrix.T, atol=1e-4)):
+        doubt = "may be embeddings, whose similarities are x @ x.T for rows of unit length"
+    elif looks_like_distances(matrix):
+        doubt = "has a zero diagonal, so it may be distances, whose similarities are d.max() - d"
+    else:
+        return matrix
+    raise InputError(
+        f"this {rows:,} x {columns:,} matrix {doubt}. Save similarities by name: np.savez(path, similarity=s)"
+    )
+
+
+def read_array(stream: IO[bytes]) -> np.ndarray:
+    """The array of a `.npy` file."""
     try:
         old = npy.read_magic(stream) == (1, 0)
         shape, fortran, dtype = (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(stream)

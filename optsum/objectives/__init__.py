@@ -3,6 +3,7 @@
 from optsum.forms.cosine import Cosine
 from optsum.forms.distances import NearestDistance
 from optsum.forms.divergences import Importance, JensenShannon, KullbackLeibler
+from optsum.forms.embedding_location import EmbeddingFacilityLocation
 from optsum.forms.functions import (
     Additive,
     Coverage,
@@ -13,7 +14,6 @@ from optsum.forms.functions import (
     SaturatedCoverage,
 )
 from optsum.forms.log_det import LogDet
-from optsum.forms.neighbour_graph import EmbeddingFacilityLocation
 from optsum.forms.oracle import Oracle
 from optsum.forms.pairwise import GraphCut, Pairwise
 

@@ -7,10 +7,9 @@ from scipy import sparse
 
 from optsum.errors import InputError
 from optsum.forms.base import Form
-from optsum.forms.functions import FeatureBased, SaturatedCoverage
+from optsum.forms.functions import FeatureBased, SaturatedCoverage, binding_alpha
 from optsum.task import Task
 
-_SATURATION = 3.0  # the best of 1, 2, 3 and 5 by ROUGE on the tuning halves of three corpora
 _MOST_CLUSTERED = 10_000
 
 
@@ -28,7 +27,7 @@ def saturated(task: Task, matrix: Any, alpha: float | None) -> SaturatedCoverage
     """By default a column saturates at a multiple of the budget's share, so the budget stays binding."""
     if alpha is None:
         own = (task.instance.numeric or {}).get("alpha")
-        alpha = min(_SATURATION * task.budget_share(np.shape(matrix)[0]), 1.0) if own is None else own
+        alpha = binding_alpha(task.budget_share(np.shape(matrix)[0])) if own is None else own
     form = SaturatedCoverage(matrix, alpha, column_weights(task))
     form.details = {"alpha": alpha}
     return form

@@ -30,4 +30,5 @@ def build(
         )
     else:
         counts, points = vectors.words
-    return vectors.credited(NearestDistance(counts, unit_rows(points) if normalize else points, g))
+    points = unit_rows(points) if normalize else points
+    return vectors.credited(NearestDistance(counts, points, g, rounding=1e-6))  # of a model or an SVD

@@ -50,4 +50,6 @@ def build(
         parts = [recall(*document.reference_counts(order)[:2]) for order in span]
         return Joined([(0.5, part) for part in parts]) if parts[1:] else parts[0]
     texts = extracts(document)
-    return Overlap(texts.tokens, texts.bounds, texts.n, span, measure == "f", best, crossing)
+    return Overlap(
+        texts.tokens, texts.bounds, texts.n, span, harmonic=measure == "f", best=best, crossing=crossing
+    )

@@ -1,5 +1,6 @@
 """Files of word vectors. One pass notes where each word is; only the vectors asked for are parsed."""
 
+import codecs
 import mmap
 import re
 import shutil
@@ -7,6 +8,7 @@ import tempfile
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +35,8 @@ Reader = Callable[[int], tuple[bytes, np.ndarray]]  # the word and vector that s
 class _Index:
     """Sixteen bytes a word. A word's own spelling wins, else the first that differs only in case."""
 
+    unknown: Callable[[str], np.ndarray] | None = None  # the vector of a word with no entry
+
     def __init__(self, path: Path, entries: Iterable[tuple[bytes, int]], read: Reader) -> None:
         hashes, places = array("q"), array("q")
         for word, place in entries:
@@ -56,6 +60,8 @@ class _Index:
                 vectors[row] = min(found, key=lambda entry: entry[0] != key)[1]
                 if not np.isfinite(vectors[row]).all():
                     raise InputError(f"{self.path}: the vector of '{word}' is not finite")
+            elif self.unknown:
+                vectors[row] = self.unknown(word)
         return vectors
 
 
@@ -73,10 +79,13 @@ def open_vectors(path: Path) -> Callable[[Sequence[str]], np.ndarray]:
         return _matrix_with_vocabulary(path)
     data = _mapped(path)
     if data[:4] == fasttext.MAGIC:
-        return fasttext.FastText(path, data)
+        model = fasttext.FastText(path, data)
+        index = _Index(path, zip(model.words, count()), model.entry)
+        index.unknown = model.vector
+        return index
     if data[:2] == b"PK" and data[2] < 9 or data[:1] == b"\x80":
         raise InputError(f"{path}: an archive or a pickle; unpack it, or save it in word2vec format")
-    start = 3 * (data[:3] == b"\xef\xbb\xbf")
+    start = 3 if data[:3] == codecs.BOM_UTF8 else 0
     header = _HEADER.match(data, start)
     start = header.end() if header else start
     first = _TEXT_ENTRY.match(data, start)
@@ -122,12 +131,12 @@ def _text_entry(path: Path, data: mmap.mmap, width: int, place: int) -> tuple[by
     raise InputError(f"{path}:{line}: expected a word and {width} numbers")
 
 
-def _binary_entries(path: Path, data: mmap.mmap, place: int, count: int, width: int) -> Entries:
-    for number in range(count):
+def _binary_entries(path: Path, data: mmap.mmap, place: int, total: int, width: int) -> Entries:
+    for number in range(total):
         space = data.find(b" ", place)
         if space < 0 or space + 1 + 4 * width > len(data):
             raise InputError(
-                f"{path}: cut short at word {number + 1:,} of {count:,}, or malformed; {_FORMATS}"
+                f"{path}: cut short at word {number + 1:,} of {total:,}, or malformed; {_FORMATS}"
             )
         yield data[place:space].lstrip(), place
         place = space + 1 + 4 * width
@@ -146,4 +155,4 @@ def _matrix_with_vocabulary(path: Path) -> _Index:
         matrix = np.lib.format.open_memmap(path, "r")
     if matrix.ndim != 2 or len(matrix) != len(words) or matrix.dtype.kind not in "fiu":
         raise InputError(f"{path}: expected {len(words):,} rows of numbers, as in {vocabulary_of(path).name}")
-    return _Index(path, zip(words, range(len(words))), lambda row: (words[row], matrix[row]))
+    return _Index(path, zip(words, count()), lambda row: (words[row], matrix[row]))

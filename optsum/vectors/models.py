@@ -1,6 +1,8 @@
 """Pretrained models: the token vectors that come with WordLlama, and transformers on ONNX Runtime."""
 
+import json
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from importlib import import_module
 from importlib.metadata import distribution
 from pathlib import Path
@@ -9,21 +11,47 @@ from typing import Any
 import numpy as np
 
 from optsum.errors import InputError
+from optsum.forms.gram import unit_rows
 
 _MINILM = "Xenova/all-MiniLM-L6-v2"  # the ONNX export
 ALIASES = {"all-minilm-l6-v2": _MINILM, "sentence-transformers/all-minilm-l6-v2": _MINILM}
-MOST_TOKENS = 256
+# Where sentence-transformers says how a model is to be run.
+SETTINGS = (
+    "modules.json",
+    "1_Pooling/config.json",
+    "sentence_bert_config.json",
+    "config_sentence_transformers.json",
+    "tokenizer_config.json",
+    "config.json",
+)
+MOST_TOKENS = 256  # for a model that is not laid out for sentence-transformers
 _BATCH = 32
+# From the states of the tokens that count; the names are those of a pooling's settings.
+_POOLINGS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "cls": lambda states: states[0],
+    "max": lambda states: states.max(axis=0),
+    "mean": lambda states: states.mean(axis=0),
+    "mean_sqrt_len": lambda states: states.sum(axis=0) / len(states) ** 0.5,
+    "lasttoken": lambda states: states[-1],
+}
+
+
+def _tokenizer(path: Path, **changes: dict[str, Any] | None) -> Any:
+    """Settings go in through the file's format, which tokenizers 0.x and 1.x share. Only 1.x compiles."""
+    from tokenizers import Tokenizer
+
+    text = path.read_text("utf-8")
+    tokenizer = Tokenizer.from_str(json.dumps(json.loads(text) | changes) if changes else text)
+    return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
 
 
 def wordllama() -> Callable[[Sequence[str]], np.ndarray]:
     """A word is the sum of its tokens. The package is not imported, as that would configure logging."""
     from safetensors.numpy import load_file
-    from tokenizers import Tokenizer
 
     home = Path(str(distribution("wordllama").locate_file("wordllama")))
     weights = load_file(home / "weights" / "l2_supercat_256.safetensors")["embedding.weight"]
-    tokenizer = Tokenizer.from_file(home / "tokenizers" / "l2_supercat_tokenizer_config.json").compile()
+    tokenizer = _tokenizer(home / "tokenizers" / "l2_supercat_tokenizer_config.json")
 
     def encode(words: Sequence[str]) -> np.ndarray:
         pieces = (tokenizer.encode(word, add_special_tokens=False).ids for word in words)
@@ -41,11 +69,14 @@ def _extra(name: str) -> Any:
 
 
 def download(name: str, revision: str | None = None) -> Path:
-    """The folder of a Hugging Face model's tokenizer and network, fetched unless they are cached."""
+    """The folder of a Hugging Face model's tokenizer, network and settings, fetched unless cached."""
     hub, _ = _extra("huggingface_hub"), _extra("onnxruntime")
     try:
         folder = Path(hub.hf_hub_download(name, "tokenizer.json", revision=revision)).parent
         hub.hf_hub_download(name, "onnx/model.onnx", revision=folder.name)
+        for file in SETTINGS:
+            with suppress(hub.errors.EntryNotFoundError):
+                hub.hf_hub_download(name, file, revision=folder.name)
     except Exception as error:  # the client's and its HTTP library's errors share no base
         raise InputError(
             f"cannot get the model {name} ({str(error).strip().partition(chr(10))[0]}). It must be on "
@@ -61,39 +92,80 @@ def network_in(folder: Path) -> Path:
     raise InputError(f"{folder}: a model's folder needs tokenizer.json, and model.onnx or onnx/model.onnx")
 
 
+def _pooling_modes(pooling: dict[str, Any]) -> list[str]:
+    """Newer folders name their modes; older ones have a flag for each, such as `pooling_mode_cls_token`."""
+    flagged = [
+        key.removeprefix("pooling_mode_")
+        for key in pooling
+        if key.startswith("pooling_mode_") and pooling[key]
+    ]
+    modes = pooling.get("pooling_mode") or flagged or "mean"
+    return [mode.removesuffix("_tokens").removesuffix("_token") for mode in np.atleast_1d(modes).tolist()]
+
+
 class Transformer:
-    """A text's vector is the mean of its tokens' last states, at unit length."""
+    """A text's vector at unit length, by the folder's own pooling, length limit and prompts."""
 
     def __init__(self, folder: Path) -> None:
-        from tokenizers import Padding, Tokenizer, Truncation
-
         runtime, self.folder = _extra("onnxruntime"), folder
         runtime.disable_telemetry_events()
         try:
-            tokenizer = Tokenizer.from_file(folder / "tokenizer.json")
-            tokenizer.padding = Padding(pad_id=tokenizer.padding.pad_id if tokenizer.padding else 0)
-            tokenizer.truncation = Truncation(max_length=MOST_TOKENS)
-            self.tokenizer = tokenizer.compile()
+            self._configure()
             self.session = runtime.InferenceSession(network_in(folder), providers=["CPUExecutionProvider"])
-        except Exception as error:  # ONNX Runtime's errors derive from Exception itself
+        except Exception as error:  # the errors of ONNX Runtime and tokenizers derive from Exception itself
             raise InputError(f"{folder}: cannot load the model: {error}") from None
 
-    def __call__(self, texts: Sequence[str]) -> np.ndarray:
+    def _configure(self) -> None:
+        paths = [self.folder / name for name in SETTINGS]
+        modules, pooling, encoder, prompting, tokenizing, network = (
+            json.loads(path.read_bytes()) if path.is_file() else {} for path in paths
+        )
+        self.modes, self.pools_prompt = _pooling_modes(pooling), pooling.get("include_prompt", True)
+        steps = {module["type"].rpartition(".")[2] for module in modules} | set(self.modes)
+        if unknown := steps - {"Transformer", "Pooling", "Normalize", *_POOLINGS}:
+            raise InputError(f"its step {min(unknown)} is not supported; pass its vectors as an array")
+        prompts = prompting.get("prompts") or {}
+        names = (prompting.get("default_prompt_name"), "document", "passage", "corpus")
+        self.prompt = next((prompts[name] for name in names if prompts.get(name)), "")
+        self.query_prompt = prompts.get("query") or prompts.get(names[0]) or ""
+        self.lower_case = encoder.get("do_lower_case", False)
+        limits = [tokenizing.get("model_max_length"), network.get("max_position_embeddings")]
+        own_limit = min((limit for limit in limits if limit and 0 < limit < 1e9), default=MOST_TOKENS)
+        limit = encoder.get("max_seq_length") or (own_limit if pooling else min(own_limit, MOST_TOKENS))
+        truncation = {"direction": "Right", "max_length": limit, "strategy": "LongestFirst", "stride": 0}
+        self.tokenizer = _tokenizer(self.folder / "tokenizer.json", truncation=truncation, padding=None)
+
+    def __call__(self, texts: Sequence[str], query: bool = False) -> np.ndarray:
+        prompt = self.query_prompt if query else self.prompt
         distinct = sorted(set(texts), key=lambda text: (len(text), text)) or [""]  # little padding
-        batches = [self._batch(distinct[i : i + _BATCH]) for i in range(0, len(distinct), _BATCH)]
+        batches = [self._batch(prompt, distinct[i : i + _BATCH]) for i in range(0, len(distinct), _BATCH)]
         row = {text: index for index, text in enumerate(distinct)}
         return np.concatenate(batches)[[row[text] for text in texts]]
 
-    def _batch(self, texts: list[str]) -> np.ndarray:
-        encoded = self.tokenizer.encode_batch(texts)
-        fields = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_ids": "type_ids"}
+    def _batch(self, prompt: str, texts: list[str]) -> np.ndarray:
+        whole = [prompt + text for text in ["", *texts]]
+        prompt_ids, *rows = (
+            encoded.ids
+            for encoded in self.tokenizer.encode_batch(
+                [text.lower() for text in whole] if self.lower_case else whole
+            )
+        )
+        mask = np.arange(max(map(len, rows))) < np.array([[len(row)] for row in rows])
+        ids = np.zeros(mask.shape, np.int64)
+        ids[mask] = np.concatenate(rows)
         given = {
-            name: np.array([getattr(e, part) for e in encoded], np.int64) for name, part in fields.items()
+            "input_ids": ids,
+            "attention_mask": mask.astype(np.int64),
+            "token_type_ids": np.zeros_like(ids),
         }
         try:
             states = self.session.run(None, {i.name: given[i.name] for i in self.session.get_inputs()})[0]
         except Exception as error:
             raise InputError(f"{self.folder}: not a text encoder: {error}") from None
         if states.ndim == 3:
-            states = np.einsum("btd,bt->bd", states, given["attention_mask"])
-        return states / np.linalg.norm(states, axis=1, keepdims=True)
+            first = len(prompt_ids) - 1 if prompt and not self.pools_prompt else 0  # less its closing token
+            counted = [own[min(first, len(row) - 1) : len(row)] for own, row in zip(states, rows)]
+            states = np.array(
+                [np.concatenate([_POOLINGS[mode](own) for mode in self.modes]) for own in counted]
+            )
+        return unit_rows(states)

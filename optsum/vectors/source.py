@@ -14,7 +14,7 @@ import numpy as np
 
 from optsum.errors import InputError
 from optsum.forms.arrays import as_matrix, refuse
-from optsum.io.arrays import read_arrays
+from optsum.io.arrays import read_array
 from optsum.io.sources import File, reading
 from optsum.text.settings import fold
 from optsum.vectors import files, models
@@ -54,14 +54,15 @@ class Embeddings:
     def reads_sentences(self) -> bool:
         return self.kind in ("hub", "folder")
 
-    def encode(self, texts: Sequence[str]) -> np.ndarray:
+    def encode(self, texts: Sequence[str], query: bool = False) -> np.ndarray:
         """The vectors of lower-case words, or of any texts if `reads_sentences`."""
         if self.kind in ("lsa", "rows"):
             raise InputError("this needs pretrained word vectors, not lsa or one vector for each sentence")
         if self.kind == "table":
             unknown = np.zeros_like(next(iter(self.data.values())))
             return np.array([self.data.get(text, unknown) for text in texts]).reshape(-1, len(unknown))
-        return _encoder(self)(texts)
+        encoder = _encoder(self)
+        return encoder(texts, query) if isinstance(encoder, models.Transformer) else encoder(texts)
 
 
 def _named(name: str) -> Embeddings:
@@ -69,10 +70,10 @@ def _named(name: str) -> Embeddings:
     if name.lower() in ("lsa", "wordllama"):
         return _built_in(name.lower())
     if name and path.is_dir():
-        return Embeddings("folder", _fingerprint(models.network_in(path)), str(path.resolve()))
+        return Embeddings("folder", _fingerprint(path), str(path.resolve()))
     if path.suffix.lower() == ".npy" and not files.vocabulary_of(path).exists():
         with reading(File.at(path)) as stream:
-            return Embeddings.of(_checked(read_arrays(stream)["similarity"]))
+            return Embeddings.of(_checked(read_array(stream)))
     if path.exists():
         return Embeddings("file", _fingerprint(path), str(path.resolve()))
     hub_name = models.ALIASES.get(name.lower(), name)
@@ -98,10 +99,7 @@ def _encoder(source: Embeddings) -> Encoder:
     if source.kind == "hub":
         return models.Transformer(models.download(*source.location.split("@")))
     path = Path(source.location)
-    if (
-        not path.exists()
-        or _fingerprint(models.network_in(path) if path.is_dir() else path) != source.signature
-    ):
+    if not path.exists() or _fingerprint(path) != source.signature:
         raise InputError(
             f"{path} is missing or different on this machine; "
             "on a cluster, every worker needs a copy of the --embeddings file at that path"
@@ -119,8 +117,12 @@ def _checked(values: Any) -> np.ndarray:
 
 def _fingerprint(path: Path) -> str:
     """The name, and a hash of the size and 64 evenly spread pieces: such files run to gigabytes."""
+    pieces = []
+    if path.is_dir():
+        pieces = [(path / name).read_bytes() for name in models.SETTINGS if (path / name).is_file()]
+        path = models.network_in(path)
     try:
-        size, pieces = path.stat().st_size, []
+        size = path.stat().st_size
         with open(path, "rb") as stream:
             for start in range(0, size, max(size // 64, 1 << 16)):
                 stream.seek(start)

@@ -1,7 +1,7 @@
 """The vectors of one document's words and sentences."""
 
-from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -35,8 +35,10 @@ def reduced(matrix: sparse.csr_array, dimensions: int) -> np.ndarray:
 class TextVectors:
     """Words are looked up in lower case and unstemmed. Unknown ones are left out, and counted."""
 
-    def __init__(self, document: Document, source: Embeddings, content_only: bool) -> None:
-        self.document, self.source = document, source
+    def __init__(
+        self, document: Document, source: Embeddings, content_only: bool, query: bool = False
+    ) -> None:
+        self.document, self.source, self.query = document, source, query
         drop = content_only and any(document.tokens(stem=False, drop_stopwords=True))
         self.tokens = document.tokens(stem=None if source.kind == "lsa" else False, drop_stopwords=drop)
         self.details: dict[str, Any] = {"embeddings": source.signature}
@@ -83,7 +85,9 @@ class TextVectors:
                 )
             return self.source.data.astype(np.float64)
         if self.source.reads_sentences:
-            return self.source.encode(texts) * np.array([[len(tokens)] for tokens in self.tokens], float)
+            return self.source.encode(texts, query=self.query) * np.array(
+                [[len(own)] for own in self.tokens], float
+            )
         counts, vectors = self.words
         return counts @ vectors
 
@@ -94,14 +98,22 @@ class TextVectors:
         return form
 
 
-@lru_cache(2)
 def text_vectors(document: Document, source: Embeddings | None, content_only: bool = False) -> TextVectors:
-    return TextVectors(document, Embeddings.of(source), content_only)
+    """The document's vectors, which all its objectives share."""
+    key = ("vectors", source, content_only)
+    return document.once(key, lambda: TextVectors(document, Embeddings.of(source), content_only))
 
 
-def embed(texts: str | Sequence[str], embeddings: Any = None) -> np.ndarray:
-    """A vector of unit length for a text, or a row for each of many; zeros where no word is known."""
+def embed(texts: str | Iterable[str], embeddings: Any = None, *, query: bool = False) -> np.ndarray:
+    """A vector of unit length for a text, or a row for each of many; zeros where no word is known.
+
+    `embeddings` is as for `--embeddings`. With `query`, a model uses its prompt for queries.
+
+    >>> embed(["Cats purr.", "Dogs bark."], {"cats": [2, 0], "dogs": [0, 3]}).tolist()
+    [[1.0, 0.0], [0.0, 1.0]]
+    """
     if isinstance(texts, str):
-        return embed([texts], embeddings)[0]
+        return embed([texts], embeddings, query=query)[0]
+    source = Embeddings.of(embeddings)
     document = Document(Instance("texts", sentences=tuple(texts)))
-    return unit_rows(TextVectors(document, Embeddings.of(embeddings), False).sentences)
+    return unit_rows(TextVectors(document, source, content_only=False, query=query).sentences)

@@ -47,6 +47,14 @@ def test_ln_orders_samples_as_kl_divergence_does():
     assert 2 * (values[0] - values) / size == pytest.approx(divergences, abs=0.25)
 
 
+@pytest.mark.parametrize("offset", [1e7, 1e12])
+def test_far_points_keep_their_distances(offset):
+    """Moving all points changes nothing, and counts may be of any type."""
+    points = np.array([[0.0], [1], [5]])
+    near, far = (NearestDistance(np.eye(3, dtype="f2"), points + shift, "x") for shift in (0, offset))
+    assert [far.value([j]) for j in range(3)] == [near.value([j]) for j in range(3)] == [3, 5, 0]
+
+
 def test_degenerate_clouds():
     """One distinct vector gives 0 rather than infinity, and an overflowing g is refused."""
     assert NearestDistance([[1, 0], [0, 2], [0, 0]], [[1, 2], [1, 2]]).value([0, 1, 2]) == 0

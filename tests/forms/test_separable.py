@@ -64,18 +64,6 @@ def test_claimed_properties_hold(kind, seed, small, more):
     assert late <= early + noise or not form.submodular
 
 
-@pytest.mark.parametrize(
-    "build", [Coverage, ProbabilisticCoverage, FacilityLocation, FeatureBased, SaturatedCoverage]
-)
-@given(seed=seeds, chosen=st.sets(st.integers(0, 3)))
-def test_given_is_the_gain_over_what_was_seen(build, seed, chosen):
-    matrix = np.random.default_rng(seed).random((6, 5)) ** 3
-    form = build(matrix, 0.6) if build is SaturatedCoverage else build(matrix)
-    assert form.given(matrix[4:]).value(chosen) == pytest.approx(
-        form.value(chosen | {4, 5}) - form.value({4, 5})
-    )
-
-
 def test_a_mixture_has_the_properties_of_its_parts():
     cover, signed = Coverage(np.eye(2)), SaturatedCoverage([[1, -1], [1, 3]])
     forms = [2 * cover + FacilityLocation(np.eye(2)), cover - Additive([1, 2]), cover + signed, cover - cover]
@@ -93,6 +81,19 @@ def test_false_claims_of_an_oracle_are_caught_before_a_solver_relies_on_them(n):
         optsum.solve(Oracle(lambda s: len(s) ** 2, n, monotone=True, submodular=True), 2)
     with pytest.raises(InputError, match="not monotone"):
         optsum.solve(Oracle(lambda s: -len(s), n, monotone=True), 2, solver="greedy")
+
+
+def test_claims_are_checked_once_and_within_the_deadline():
+    """No set is scored after the deadline or twice, and a check that was cut short is made later."""
+    calls = []
+    form = Oracle(lambda s: calls.append(s) or len(s), 5, monotone=True, submodular=True)
+    form.check_claims(-np.inf)
+    assert not calls
+    form.check_claims(np.inf)
+    form.check_claims(np.inf)
+    assert len(calls) == 2**5
+    with pytest.raises(InputError, match="not monotone"):
+        (Additive([9, 9]) + 2 * Oracle(lambda s: -len(s), 2, monotone=True)).check_claims(np.inf)
 
 
 def test_an_oracle_without_claims_is_still_solved_exactly():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import scipy.sparse
 
-MATRIX = np.array([[1, 0, 0.5], [0, 2, 0]])
+MATRIX = np.array([[1, 0.5], [0, 2]])
 
 
 @pytest.mark.parametrize(
@@ -20,6 +20,19 @@ def test_a_matrix_is_facility_location(read, tmp_path, name, write):
     numeric = read(name)[0].numeric
     assert numeric["objective"] == "facility-location"
     assert (scipy.sparse.csr_array(numeric["similarity"]).toarray() == MATRIX).all()
+
+
+@pytest.mark.parametrize(
+    ("matrix", "doubt"),
+    [(np.ones((4, 3)), "embeddings"), ([[1, -2], [3, 4]], "embeddings"), (1 - np.eye(3), "distances")],
+)
+def test_only_a_plain_similarity_goes_without_its_name(read, tmp_path, matrix, doubt):
+    """Embeddings and distances are not taken for similarities unless the file says so."""
+    np.save(tmp_path / "a.npy", matrix)
+    np.savez(tmp_path / "b.npz", vectors=matrix)
+    np.savez(tmp_path / "c.npz", similarity=matrix)
+    bare, misnamed, named = read("")
+    assert doubt in bare and doubt in misnamed and (named.numeric["similarity"] == matrix).all()
 
 
 def test_named_arrays(read, tmp_path):

@@ -9,6 +9,7 @@ import pytest
 
 from optsum.errors import InputError
 from optsum.vectors import Embeddings
+from optsum.vectors.fasttext import FastText
 
 # In single precision 8.6e-33 holds a line feed, and 1.4e-19 a space.
 WORDS = {"Cat": [9, 9], "cat": [1, -2.5], "PARIS": [3, 4], "Paris": [8, 8], "Café": [8.6e-33, 1.4e-19]}
@@ -52,6 +53,17 @@ def test_fasttext_models_match_fasttext():
     ]
     found = Embeddings.of(FASTTEXT).encode(["cat", "café", "cats", "台風"])
     np.testing.assert_allclose(found, expected, atol=1e-6)
+
+
+def test_fasttext_falls_back_to_another_case(tmp_path):
+    """A model that knows only "Cat" gives that word's vector, not a guess from the n-grams of "cat"."""
+    for name, spelling in ("upper", b"Cat\0"), ("unknown", b"Xyz\0"):
+        (tmp_path / name).write_bytes(FASTTEXT.read_bytes().replace(b"cat\0", spelling, 1))
+    upper, unknown = (Embeddings.of(tmp_path / name).encode(["cat"])[0] for name in ("upper", "unknown"))
+    model = FastText(tmp_path, (tmp_path / "upper").read_bytes())
+    assert upper == pytest.approx(model.entry(model.words.index(b"Cat"))[1]) and upper != pytest.approx(
+        unknown
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,153 @@
+"""Facility location on the cosines of embeddings."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from optsum.errors import InputError
+from optsum.forms.arrays import as_array, as_items, as_rows, as_vector
+from optsum.forms.base import Form
+from optsum.forms.functions import FacilityLocation
+from optsum.forms.gram import as_dense, unit_rows
+from optsum.forms.model import Model
+from optsum.forms.neighbour_graph import neighbour_graph
+from optsum.jit.kernel import Floats
+
+MOST_STORED_BYTES = 1 << 30  # of all cosines
+MOST_COMPARED = 15_000  # items up to which neighbours are sought among all
+_MOST_EDGES = 4e8
+_BATCH = 64  # items whose cosines one matrix product gives
+
+
+def _best_cosines(chosen: Floats, units: Floats) -> Floats:
+    """Each unit vector's largest cosine with a chosen one, or 0."""
+    best = np.zeros(len(units))
+    for first in range(0, len(chosen), _BATCH):
+        np.maximum(best, (chosen[first : first + _BATCH] @ units.T).max(axis=0), out=best)
+    return best
+
+
+class _Unstored(Form):
+    """Facility location whose cosines are worked out when needed, and count as far as they pass `floors`."""
+
+    monotone = submodular = True
+
+    def __init__(self, units: Floats, weights: Floats, floors: Floats) -> None:
+        self.units, self.weights, self.floors = units, weights, floors
+        self.n, self.size = len(units), len(units) ** 2
+
+    def value(self, selected: Iterable[int]) -> float:
+        best = _best_cosines(self.units[as_items(selected, self.n)], self.units)
+        return float(self.weights @ np.maximum(best - self.floors, 0))
+
+    @property
+    def kernel(self) -> "_BatchKernel":
+        return _BatchKernel(self.units, self.weights)
+
+    def start(self) -> Floats:
+        return np.concatenate([self.floors, np.full(self.n, np.inf), np.zeros(self.n)])
+
+    def _gain_over(self, rows: sparse.csr_array) -> Form:
+        return _Unstored(self.units, self.weights, rows.toarray().max(axis=0, initial=0))
+
+
+class _BatchKernel:
+    """The state is each item's best cosine, its last known gain, and whether that gain is current.
+
+    One gain alone would wait on memory, so the largest stale gains, which lazy greedy asks for next,
+    are renewed with it.
+    """
+
+    def __init__(self, units: Floats, weights: Floats) -> None:
+        self.units, self.weights = units, weights
+
+    def gain(self, state: Floats, item: int) -> float:
+        best, gains, current = state.reshape(3, -1)
+        if not current[item]:
+            stale = np.flatnonzero(current == 0)
+            largest = np.argsort(-gains[stale], kind="stable")[: _BATCH - 1]
+            batch = np.append(stale[largest], item)
+            excess = self.units[batch] @ self.units.T
+            excess -= best
+            excess[excess < 1e-14] = 0.0  # a copy of a chosen item must gain nothing, however sums round
+            gains[batch], current[batch] = excess @ self.weights, 1.0
+        return gains[item]
+
+    def add(self, state: Floats, item: int) -> None:
+        best, _, current = state.reshape(3, -1)
+        np.maximum(best, self.units @ self.units[item], out=best)
+        current[:] = 0.0
+
+
+class EmbeddingFacilityLocation(Form):
+    """Facility location on the cosines between the rows of `embeddings`, with `weights` for the rows.
+
+    With `neighbours`, only that many nearest others can represent an item: another, quicker function.
+
+    >>> EmbeddingFacilityLocation([[2, 0], [1, 0], [0, 1]]).value([0])
+    2.0
+    """
+
+    monotone = submodular = True
+
+    def __init__(self, embeddings: Any, weights: Any = None, neighbours: int | None = None) -> None:
+        self.units = units = unit_rows(as_dense(embeddings, "embeddings"))
+        self.n, self.row_width = n, _ = units.shape
+        if neighbours is not None and not (isinstance(neighbours, int | np.integer) and neighbours > 0):
+            raise InputError(f"neighbours must be a whole number above 0, not {neighbours!r}")
+        self._neighbours = neighbours if neighbours is not None and neighbours < n - 1 else None
+        weights = as_vector(1.0 if weights is None else weights, n, "weights")
+        self._inner: Form
+        if self._neighbours:
+            self._inner = FacilityLocation(self._graph(self._neighbours), weights)
+        elif n * n * units.itemsize <= MOST_STORED_BYTES:
+            self._inner = FacilityLocation(units @ units.T, weights)
+        else:
+            self._inner = _Unstored(units.astype(np.float64, copy=False), weights, np.zeros(n))
+        self.size, self.merges = self._inner.size, self._inner.merges
+
+    def _graph(self, count: int) -> sparse.csr_array:
+        if self.n * count > _MOST_EDGES:
+            raise InputError(f"{self.n:,} items with {count:,} neighbours each would not fit in memory")
+        approximate = self.n > MOST_COMPARED
+        self.details = {"neighbours": count, "approximate": approximate}
+        self.note = (
+            f"The value, bound and status refer to the graph of each item's {count} "
+            f"{'approximately nearest' if approximate else 'nearest'} neighbours, not to all pairs."
+        )
+        return neighbour_graph(self.units.astype(np.float32, copy=False), count, approximate)
+
+    def value(self, selected: Iterable[int]) -> float:
+        return self._inner.value(selected)
+
+    @property
+    def kernel(self) -> Any:
+        return self._inner.kernel
+
+    def start(self) -> Floats:
+        return self._inner.start()
+
+    @property
+    def separable(self) -> Any:
+        return self._inner.separable
+
+    def formulate(self, model: Model, weight: float = 1.0) -> None:
+        self._inner.formulate(model, weight)
+
+    def _seen_rows(self, seen: Any) -> sparse.csr_array:
+        """From embeddings, one row: the best cosines. Rows of n cosines pass as they are."""
+        rows = seen if sparse.issparse(seen) else as_array(seen, "seen")
+        if rows.shape[1:] == (self.n,) != (self.row_width,):
+            return as_rows(rows, self.n)
+        best = _best_cosines(unit_rows(super()._seen_rows(rows).toarray()), self.units)
+        if self._neighbours:  # a seen item represents only those to which it is as near as their neighbours
+            graph = self.separable.matrix.tocsc()
+            full = np.flatnonzero(np.diff(graph.indptr) > self._neighbours)
+            farthest = graph[:, full].data.reshape(-1, self._neighbours + 1).min(axis=1)
+            best[full[best[full] < farthest - 1e-6]] = 0.0
+        return sparse.csr_array(best[None])
+
+    def _gain_over(self, rows: sparse.csr_array) -> Form:
+        return self._inner._gain_over(rows)
