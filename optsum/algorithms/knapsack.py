@@ -31,7 +31,7 @@ def pack(
                 size -= 1
                 place, child = 0, 1
                 while child < size:
-                    child += child + 1 < size and densities[child + 1] < densities[child]
+                    child += 1 if child + 1 < size and densities[child + 1] < densities[child] else 0
                     if densities[child] >= densities[size]:
                         break
                     packed[place], densities[place] = packed[child], densities[child]

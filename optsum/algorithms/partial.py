@@ -30,21 +30,21 @@ def assign(target: Any, source: Any) -> None:
 
 
 @leaf
-def push(f: Any, space: Space, p: Partial, item: int, gain: float) -> None:
-    f.add(p.state, item)
+def push(f: Any, space: Space, partial: Partial, item: int, gain: float) -> None:
+    f.add(partial.state, item)
     for entry in range(space.starts[item], space.starts[item + 1]):
-        p.loads[space.rows[entry]] += space.amounts[entry]
-    p.free[item] = False
-    p.items[p.size[0]] = item
-    p.size[0] += 1
-    p.room[0] -= space.costs[item]
-    p.value[0] += gain
+        partial.loads[space.rows[entry]] += space.amounts[entry]
+    partial.free[item] = False
+    partial.items[partial.size[0]] = item
+    partial.size[0] += 1
+    partial.room[0] -= space.costs[item]
+    partial.value[0] += gain
 
 
 @jitable
 def begin(f: Any, space: Space, state: Floats) -> Partial:
     """The set of the forced items."""
-    p = Partial(
+    partial = Partial(
         state.copy(),
         np.zeros(len(space.limits)),
         space.allowed.copy(),
@@ -53,10 +53,10 @@ def begin(f: Any, space: Space, state: Floats) -> Partial:
         np.zeros(1),
         np.zeros(1),
     )
-    p.room[0] = space.capacity
+    partial.room[0] = space.capacity
     for item in space.forced:
-        push(f, space, p, item, f.gain(p.state, item))
-    return p
+        push(f, space, partial, item, f.gain(partial.state, item))
+    return partial
 
 
 @leaf
@@ -69,22 +69,22 @@ def copy_into(target: Partial, source: Partial) -> None:
 
 
 @leaf
-def fits(space: Space, p: Partial, item: int, limits: Floats) -> bool:
-    if not p.free[item] or space.costs[item] > p.room[0]:
+def fits(space: Space, partial: Partial, item: int, limits: Floats) -> bool:
+    if not partial.free[item] or space.costs[item] > partial.room[0]:
         return False
     for entry in range(space.starts[item], space.starts[item + 1]):
         row, amount = space.rows[entry], space.amounts[entry]
-        if amount > 0 and p.loads[row] + amount > limits[row]:
+        if amount > 0 and partial.loads[row] + amount > limits[row]:
             return False
     return True
 
 
 @leaf
-def satisfied(space: Space, p: Partial, item: int) -> bool:
+def satisfied(space: Space, partial: Partial, item: int) -> bool:
     """Whether the set, with `item` unless that is -1, meets all side constraints, minimums included."""
     entry, end = (space.starts[item], space.starts[item + 1]) if item >= 0 else (0, 0)
     for row in range(len(space.limits)):
-        load = p.loads[row]
+        load = partial.loads[row]
         if entry < end and space.rows[entry] == row:
             load += space.amounts[entry]
             entry += 1
@@ -114,14 +114,14 @@ def beats(value: float, record: Record) -> bool:
 
 
 @leaf
-def offer(record: Record, space: Space, p: Partial, item: int, gain: float) -> bool:
+def offer(record: Record, space: Space, partial: Partial, item: int, gain: float) -> bool:
     """Keep the set, with `item` added unless that is -1, if it is feasible and the best so far."""
-    if not beats(p.value[0] + gain, record) or not satisfied(space, p, item):
+    if not beats(partial.value[0] + gain, record) or not satisfied(space, partial, item):
         return False
-    assign(record.items, p.items[: p.size[0]])
-    record.size[0], record.value[0] = p.size[0], p.value[0] + gain
+    assign(record.items, partial.items[: partial.size[0]])
+    record.size[0], record.value[0] = partial.size[0], partial.value[0] + gain
     if item >= 0:
-        record.items[p.size[0]] = item
+        record.items[partial.size[0]] = item
         record.size[0] += 1
     return True
 

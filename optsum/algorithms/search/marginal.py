@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from optsum.algorithms.bounds.interface import Goal, exact_threshold, threshold
 from optsum.algorithms.partial import (
     Partial,
     Record,
@@ -17,7 +18,6 @@ from optsum.algorithms.partial import (
     record_of,
 )
 from optsum.algorithms.problem import Answer, Problem, Run, Space
-from optsum.algorithms.tolerance import cutoff
 from optsum.jit.clock import now
 from optsum.jit.compiled import run_kernel
 from optsum.jit.kernel import Floats, Ints, jitable, leaf
@@ -26,7 +26,7 @@ from optsum.jit.kernel import Floats, Ints, jitable, leaf
 class _Level(NamedTuple):
     """A set and the items that may extend it, densest first. Child i omits the first i of them."""
 
-    p: Partial
+    chosen: Partial
     items: Ints
     gains: Floats
     ceilings: Floats
@@ -44,7 +44,7 @@ def _new_level(f: Any, space: Space, state: Floats) -> _Level:
 
 @leaf
 def _suffix_bound(space: Space, level: _Level, start: int, room: float) -> float:
-    bound = level.p.value[0]
+    bound = level.chosen.value[0]
     for place in range(start, level.span[1]):
         item = level.items[place]
         if space.costs[item] > room:
@@ -75,23 +75,23 @@ def _expand(
     f: Any, space: Space, level: _Level, candidates: Ints, submodular: bool, bounded: bool, best: Record
 ) -> None:
     """Score every one-item extension, and keep those that could be extended in turn."""
-    p, count, cheapest = level.p, 0, np.inf
+    chosen, count, cheapest = level.chosen, 0, np.inf
     for item in candidates:
         cheapest = min(cheapest, space.costs[item])
     for item in candidates:
-        if not fits(space, p, item, space.loose_limits):
+        if not fits(space, chosen, item, space.loose_limits):
             continue
-        gain = f.gain(p.state, item)
+        gain = f.gain(chosen.state, item)
         if gain <= 0 and submodular and space.packing:
             continue
-        if p.value[0] + gain > best.value[0]:
-            offer(best, space, p, item, gain)
-        if 2 * cheapest > p.room[0]:
+        if chosen.value[0] + gain > best.value[0]:
+            offer(best, space, chosen, item, gain)
+        if 2 * cheapest > chosen.room[0]:
             continue
         level.gains[item] = gain
         density = 0.0
         if bounded:
-            level.ceilings[item] = ceiling = max(gain if submodular else f.ceiling(p.state, item), 0.0)
+            level.ceilings[item] = ceiling = max(gain if submodular else f.ceiling(chosen.state, item), 0.0)
             density = ceiling / space.costs[item] if space.costs[item] > 0 else np.inf
         level.items[count], level.densities[count] = item, density
         count += 1
@@ -105,24 +105,22 @@ def _search(
     state: Floats,
     submodular: bool,
     bounded: bool,
-    best: Record,
-    gap: float,
-    deadline: float,
+    goal: Goal,
     stride: int,
 ) -> float:
     """Returns a bound on the sets that it left unseen, -inf if none."""
-    levels = [_new_level(f, space, state)]
-    offer(best, space, levels[0].p, -1, 0.0)
+    levels, best = [_new_level(f, space, state)], goal.best
+    offer(best, space, levels[0].chosen, -1, 0.0)
     _expand(f, space, levels[0], levels[0].items, submodular, bounded, best)
     depth, work, unseen, late = 0, 0, -np.inf, False
     while depth >= 0:
         level = levels[depth]
-        place, room = level.span[0], level.p.room[0]
+        place, room = level.span[0], level.chosen.room[0]
         if place + 1 >= level.span[1]:
             depth -= 1
             continue
         bound = _suffix_bound(space, level, place, room) if bounded else np.inf
-        if late or bound <= cutoff(best.value[0], 0.0, gap):
+        if late or bound <= threshold(goal):
             unseen = max(unseen, bound)
             depth -= 1
             continue
@@ -132,26 +130,23 @@ def _search(
             levels.append(_new_level(f, space, state))
         depth += 1
         child = levels[depth]
-        copy_into(child.p, level.p)
-        push(f, space, child.p, item, level.gains[item])
+        copy_into(child.chosen, level.chosen)
+        push(f, space, child.chosen, item, level.gains[item])
         _expand(f, space, child, level.items[place + 1 : level.span[1]], submodular, bounded, best)
         work += level.span[1] - place
         if work > stride:
-            work, late = 0, now() > deadline
-    return unseen if unseen > cutoff(best.value[0], 0.0, 0.0) else -np.inf
+            work, late = 0, now() > goal.deadline
+    return unseen if unseen > exact_threshold(goal) else -np.inf
 
 
 def marginal_search(problem: Problem, run: Run, start: Sequence[int] | None, prune: bool = True) -> Answer:
     """Without `prune`, or for a form with no ceilings, this scores every feasible set."""
     form = problem.form
-    best = record_of(problem, start)
+    goal = Goal(record_of(problem, start), -np.inf, 0.0, run.gap, form.empty_value, run.deadline)
     stride = 2000 if isinstance(form.kernel, tuple) else 0  # gains between looks at the clock
-    flags = (prune and form.submodular, prune and form.bounded)
-    gap = 0.0 if form.empty_value else run.gap
-    unseen = run_kernel(
-        _search, form.kernel, problem.space, form.start(), *flags, best, gap, run.deadline, stride
-    )
-    method = "marginal bound" if flags[1] else "enumeration"
+    submodular, bounded = prune and form.submodular, prune and form.bounded
+    unseen = run_kernel(_search, form.kernel, problem.space, form.start(), submodular, bounded, goal, stride)
+    method = "marginal bound" if bounded else "enumeration"
     proven = unseen == -np.inf
     timed_out = not proven and run.remaining <= 0
-    return Answer(items_of(best), form.empty_value + unseen, proven, method=method, timed_out=timed_out)
+    return Answer(items_of(goal.best), form.empty_value + unseen, proven, method=method, timed_out=timed_out)

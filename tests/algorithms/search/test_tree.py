@@ -1,0 +1,120 @@
+"""The tree on problems of 15 to 40 items, on which it branches, against the values of all feasible sets."""
+
+import numpy as np
+import pytest
+
+from analysis.branching_problems import RULES, SHAPES, branching_case
+from optsum.algorithms.bounds.interface import Verdict
+from optsum.algorithms.problem import Run
+from optsum.algorithms.search import session
+from optsum.algorithms.search.lagrangian import lagrangian_search
+from optsum.algorithms.search.marginal import marginal_search
+from optsum.algorithms.search.tree import BRANCHINGS
+
+SIZES = [(15, 6), (22, 4), (40, 3)]  # items, and about how many are chosen
+SLACK = 1e-9
+
+
+class Enumerating:
+    """The tightest of bounds, in plain Python. It offers no set, so the tree must walk to the optimum."""
+
+    memory = np.zeros(0)
+
+    def __init__(self, case, loosening):
+        self.case, self.loosening = case, loosening
+
+    def evaluate(self, f, space, node, goal, root, required):
+        sets, values = self.case.sets, self.case.values
+        chosen = np.isin(np.arange(len(node.free)), node.items[: node.size[0]])
+        below = sets[:, chosen].all(axis=1) & ~sets[:, ~chosen & ~node.free].any(axis=1)
+        best = below & (values >= values[below].max(initial=-np.inf))
+        needed = np.flatnonzero(node.free & sets[best].all(axis=0))[: 0 if root or not best.any() else 1]
+        required[: len(needed)] = needed
+        return Verdict(values[below].max(initial=-np.inf) + self.loosening, len(needed), False, 1e6)
+
+    def branch(self, node, free_without):
+        return np.flatnonzero(node.free)[0]
+
+
+def assert_optimal(case, answer):
+    assert answer.proven and case.problem.feasible(answer.selected)
+    assert case.problem.value(answer.selected) == pytest.approx(case.values.max(), abs=SLACK)
+
+
+def plain_search(case, run=None, loosening=0.0, **options):
+    return session.search_under(
+        Enumerating(case, loosening), case.problem, run or Run(), method="mine", **options
+    )
+
+
+def small_cases():
+    return [branching_case(seed, "mixture", 12, 4, rule) for seed in range(6) for rule in RULES]
+
+
+def test_any_bound_plugs_in():
+    for case in small_cases():
+        assert_optimal(case, plain_search(case).advance().answer())
+
+
+def test_a_paused_search_has_a_true_bound_and_goes_on_to_the_optimum(monkeypatch):
+    monkeypatch.setattr(session, "_FIRST_CAPACITY", 2)  # so that the stack must grow, too
+    for case in small_cases():
+        search, reports = plain_search(case, loosening=0.5), []
+        while not search.finished:
+            reports.append(search.advance(1.0).progress())
+        values, bounds, _ = np.transpose(reports)
+        assert len(reports) > 2 and (values[1:] >= values[:-1]).all() and (bounds[1:] <= bounds[:-1]).all()
+        assert bounds.min() >= case.values.max() - SLACK
+        assert_optimal(case, search.answer())
+
+
+def test_a_starting_set_saves_nodes_and_an_infeasible_one_is_ignored():
+    case = branching_case(1, "mixture", 12, 4)
+    best = np.flatnonzero(case.sets[case.values.argmax()]).tolist()
+    cold, warm, wrong = (plain_search(case, start=start).advance() for start in (None, best, range(12)))
+    assert warm.progress().nodes == 1 < cold.progress().nodes
+    assert_optimal(case, wrong.answer())
+
+
+def test_a_gap_is_kept_and_is_no_proof():
+    short = 0
+    for case in small_cases():
+        answer, optimum = plain_search(case, Run(gap=0.1)).advance().answer(), case.values.max()
+        value = case.problem.value(answer.selected)
+        assert optimum <= 1.1 * value + SLACK
+        if value < optimum - SLACK:
+            short += 1
+            assert not answer.proven and optimum - SLACK <= answer.bound <= 1.1 * value + SLACK
+    assert short
+
+
+@pytest.mark.parametrize("family", SHAPES)
+def test_the_lagrangian_search_branches_to_the_optimum(family):
+    branched = 0
+    for seed in range(24):
+        case = branching_case(seed, family, *SIZES[seed % 3], RULES[seed // 3 % 4] if seed > 11 else "none")
+        search = lagrangian_search(case.problem, Run()).advance()
+        assert_optimal(case, search.answer())
+        branched += search.tree.counts[BRANCHINGS] > 0
+    assert branched >= 6
+
+
+@pytest.mark.parametrize("family", ["coverage", "facility location"])
+def test_what_the_root_fixes_holds_for_every_better_set(family):
+    for seed in range(12):
+        case = branching_case(seed, family, *SIZES[seed % 3])
+        search = lagrangian_search(case.problem, Run()).advance(1.0)
+        space, better = (
+            search.reduced_problem().space,
+            case.sets[case.values > search.progress().value + SLACK],
+        )
+        assert search.progress().bound >= case.values.max() - SLACK
+        assert better[:, space.forced].all()
+        assert not np.delete(better & ~space.allowed, space.forced, axis=1).any()
+
+
+@pytest.mark.parametrize("family", ["coverage", "falling table", "signed saturation"])
+def test_the_marginal_search_finds_the_optimum_with_no_starting_set(family):
+    for seed in range(12):
+        case = branching_case(seed, family, *SIZES[seed % 3], RULES[seed % 4])
+        assert_optimal(case, marginal_search(case.problem, Run(), None))
