@@ -3,6 +3,7 @@
 python -m analysis.mutate [NAME...]     # the lists in analysis/mutations/; by default all
 
 Each `[[mutation]]` replaces the text `old` in `file` by `new`, in a copy of the project, and runs `tests`.
+Each change makes Numba compile anew; with NUMBA_DISABLE_JIT=1, tests on small inputs are far quicker.
 """
 
 import os
@@ -38,8 +39,12 @@ def _applied(mutation, project):
         path.write_text(source, "utf-8")
 
 
+def _tests(mutation):
+    return (mutation["tests"],) if isinstance(mutation["tests"], str) else tuple(mutation["tests"])
+
+
 def _outcome(tests, project):
-    command = [sys.executable, "-B", "-m", "pytest", "-qx", *([tests] if isinstance(tests, str) else tests)]
+    command = [sys.executable, "-B", "-m", "pytest", "-qx", *tests]
     environment = os.environ | {"PYTHONPATH": str(project)}
     try:
         run = subprocess.run(command, cwd=project, env=environment, capture_output=True, timeout=_SECONDS)
@@ -55,9 +60,13 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         project = Path(folder) / "project"
         shutil.copytree(ROOT, project, ignore=shutil.ignore_patterns(".*", "__pycache__"))
-        for mutation in mutations(sys.argv[1:]):
+        chosen = mutations(sys.argv[1:])
+        for tests in dict.fromkeys(map(_tests, chosen)):
+            if _outcome(tests, project) != "MISSED":
+                raise SystemExit(f"These tests fail with no rule broken: {' '.join(tests)}")
+        for mutation in chosen:
             with _applied(mutation, project):
-                outcomes.append(_outcome(mutation["tests"], project))
+                outcomes.append(_outcome(_tests(mutation), project))
             print(f"{outcomes[-1]:17}{mutation['rule']}", flush=True)
     caught = sum(outcome.startswith("caught") for outcome in outcomes)
     print(f"The tests caught {caught} of {len(outcomes)} broken rules.")

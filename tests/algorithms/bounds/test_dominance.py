@@ -31,6 +31,12 @@ def test_an_item_with_no_more_in_any_column_is_dominated(monkeypatch):
     assert dominated_by_first(Problem(Separable(ENTRIES, CAP), 3), monkeypatch) == [1]
 
 
+def test_columns_that_two_items_share_are_compared_one_by_one(monkeypatch):
+    assert dominated_by_first(Problem(Separable([[1, 0], [0, 1], [1, 0], [0, 1]], CAP), 3), monkeypatch) == [
+        2
+    ]
+
+
 @pytest.mark.parametrize(
     "problem",
     [

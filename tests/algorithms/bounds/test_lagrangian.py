@@ -4,11 +4,14 @@ import numpy as np
 import pytest
 
 from analysis.branching_problems import RULES, SHAPES, branching_case
+from optsum.algorithms.bounds.fixing import LIVE
 from optsum.algorithms.bounds.interface import Goal
 from optsum.algorithms.bounds.lagrangian import subgradient
 from optsum.algorithms.bounds.lagrangian.bound import new_bound, root_node
 from optsum.algorithms.bounds.lagrangian.linear import linear_bound
-from optsum.algorithms.bounds.lagrangian.presolve import presolve
+from optsum.algorithms.bounds.lagrangian.presolve import CURVED, presolve
+from optsum.algorithms.bounds.lagrangian.pricing import price_columns, price_rows
+from optsum.algorithms.bounds.lagrangian.workspace import lay_out
 from optsum.algorithms.partial import begin, new_record, push
 from optsum.algorithms.problem import Run
 
@@ -32,14 +35,17 @@ def random_node(rng, f, case):
     return node, case.sets[below], case.values[below]
 
 
+def prepared(case):
+    form, space = case.problem.form, case.problem.space
+    f, unbeaten = presolve(form.kernel, space), Goal(new_record(form.n), -np.inf, 0.0, 0.0, 0.0, np.inf)
+    return f, space, new_bound(f, space, root_node(f, space), unbeaten, form.submodular, form.rising)
+
+
 def verdicts(family):
     """Each node is evaluated under a floor that only its best few sets are above."""
     rng = np.random.default_rng(0)
     for case in cases(family):
-        form, space = case.problem.form, case.problem.space
-        f = presolve(form.kernel, space)
-        unbeaten = Goal(new_record(form.n), -np.inf, 0.0, 0.0, 0.0, np.inf)
-        bound = new_bound(f, space, root_node(f, space), unbeaten, form.submodular, form.rising)
+        form, (f, space, bound) = case.problem.form, prepared(case)
         for _ in range(8):
             node, sets, values = random_node(rng, f, case)
             if node.free.any():
@@ -72,6 +78,23 @@ def test_presolve_keeps_every_value(family):
             for item in np.flatnonzero(members & partial.free):
                 push(f, space, partial, item, f.gain(partial.state, item))
             assert partial.value[0] == pytest.approx(value, abs=SLACK)
+
+
+@pytest.mark.parametrize("family", SHAPES)
+def test_any_multipliers_price_every_set_of_a_node_at_its_value_or_above(family):
+    rng = np.random.default_rng(0)
+    for case in cases(family):
+        f, space, bound = prepared(case)
+        candidates, rows, columns, dual = bound.relaxed
+        for _ in range(30):
+            node, sets, values = random_node(rng, f, case)
+            constant = lay_out(f, space, node, bound.survey, bound.lines, bound.scale, bound.relaxed)
+            width, count = columns.ends[CURVED], candidates.sizes[LIVE]
+            columns.multipliers[:width] = columns.scales[:width] * rng.choice([0, 0.4, 1], width)
+            constant += price_columns(f, node, columns)
+            price_rows(rows, columns, candidates, dual.profits)
+            prices = constant + sets[:, candidates.items[:count]] @ dual.profits[:count]
+            assert (values <= prices + SLACK).all()
 
 
 @pytest.mark.parametrize("family", SHAPES)
