@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from statistics import geometric_mean
 
 from optsum.algorithms.heuristics.greedy import incumbent
-from optsum.algorithms.mip.solve import solve_program
+from optsum.algorithms.mip.scaling import Rounding
+from optsum.algorithms.mip.solve import CutLoop
 from optsum.algorithms.problem import Problem, Run
 from optsum.algorithms.result import Result
 from optsum.algorithms.solve import run_solver
@@ -28,17 +29,17 @@ def time_mip(problem: Problem, limit: float, backends: Sequence[str]) -> tuple[f
     """The least time inside any back end, at most `limit`, and the optimum if one proved it.
 
     Short runs are made twice. A back end is stopped once it has lost to another.
-    It gets extra time to build and load the model.
+    It gets extra time to build and load the model, and no rounding of rows, which could cost more solves.
     """
     floor, optimum = incumbent(problem, Run()), None
     for attempt, backend in enumerate([*backends] * 2):
         if attempt == len(backends) and limit > 0.05:
             break
-        timings: list[float] = []
         run = Run(clock.now() + limit + 0.05 + 6e-6 * problem.form.size)
-        answer = solve_program(backend, problem, run, floor, timings)
-        if answer.proven and sum(timings) < limit:
-            limit, optimum = sum(timings), problem.value(answer.selected)
+        loop = CutLoop(backend, problem, run, floor, Rounding.NONE)
+        answer = loop.solve()
+        if answer.proven and loop.seconds < limit:
+            limit, optimum = loop.seconds, problem.value(answer.selected)
     return limit, optimum
 
 

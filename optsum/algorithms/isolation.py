@@ -1,4 +1,7 @@
-"""Calls a function in a child process, so that deadlines and Ctrl-C hold and crashes stay there."""
+"""Calls a function in a child process, so that deadlines and Ctrl-C hold and crashes stay there.
+
+The child is a plain subprocess: those of `multiprocessing` and loky cannot be started by a daemonic worker.
+"""
 
 import atexit
 import os
@@ -6,78 +9,91 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import IO, Any
 
 import cloudpickle
+import psutil
 
 from optsum.errors import InputError, SolverError
 
-_IDLE: list["_Child"] = []
-if os.name == "posix":  # a forked process must not talk to its parent's child
-    os.register_at_fork(after_in_child=_IDLE.clear)
+_WAKE_SECONDS = 0.1  # Windows delivers Ctrl-C only between waits
 
 
-def _send(pipe: IO[bytes], message: Any) -> None:
-    pipe.write(cloudpickle.dumps(message))
-    pipe.flush()
-
-
-def _relay(pipe: IO[bytes], inbox: SimpleQueue, at_end: Callable[[], None]) -> None:
-    """Messages come only over the private pipe between this process and its own child or parent."""
-    try:
-        with suppress(Exception):
-            while True:
-                inbox.put(cloudpickle.load(pipe))
-    finally:
-        at_end()
-
-
-def _kill_group(pid: int) -> None:
-    """The group includes programs that a back end has started."""
-    with suppress(OSError):
-        os.killpg(pid, signal.SIGKILL) if os.name == "posix" else os.kill(pid, signal.SIGTERM)
+def _kill_descendants(process: psutil.Process) -> None:
+    """These are programs that a back end has started."""
+    for descendant in process.children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            descendant.kill()
 
 
 class _Child:
+    """Messages go only over the private pipes between this process and its own child."""
+
     def __init__(self) -> None:
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
+        self.process = psutil.Popen(
+            [sys.executable, "-P", "-m", __name__, str(os.getpid())],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
             env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
         )
-        self.inbox: SimpleQueue = SimpleQueue()
-        arguments = (self.process.stdout, self.inbox, lambda: self.inbox.put(None))
-        threading.Thread(target=_relay, args=arguments, daemon=True).start()
 
-    def kill(self) -> None:
-        _kill_group(self.process.pid)
-        self.process.wait()
-        with suppress(OSError):
-            self.process.stdin.close()  # type: ignore[union-attr]
+    def ask(self, request: bytes, seconds: float) -> tuple[Any, Exception | None] | None:
+        """The result and the failure, or None if the child died. A thread waits, so that a hang cannot."""
+        replies: SimpleQueue = SimpleQueue()
+        deadline = time.perf_counter() + seconds
+        threading.Thread(target=self._exchange, args=(request, replies), daemon=True).start()
+        while (left := deadline - time.perf_counter()) > 0:
+            with suppress(Empty):
+                return replies.get(timeout=min(left, _WAKE_SECONDS))
+        raise TimeoutError
+
+    def _exchange(self, request: bytes, replies: SimpleQueue) -> None:
+        try:
+            _send(self.process.stdin, request)
+            replies.put(cloudpickle.load(self.process.stdout))
+        except Exception:
+            replies.put(None)
+
+    def kill(self) -> int:
+        """Returns the exit status."""
+        with suppress(psutil.NoSuchProcess):
+            _kill_descendants(self.process)
+            self.process.kill()
+        status = self.process.wait()
+        for pipe in (self.process.stdin, self.process.stdout):
+            with suppress(OSError):
+                pipe.close()
+        return int(status or 0)
+
+
+_idle: list[_Child] = []
+if hasattr(os, "register_at_fork"):  # a forked process must not talk to its parent's child
+    os.register_at_fork(after_in_child=_idle.clear)
+
+
+def _send(pipe: IO[bytes], message: bytes) -> None:
+    pipe.write(message)
+    pipe.flush()
 
 
 def call(function: Callable[..., Any], arguments: tuple, seconds: float) -> Any:
     """function(*arguments), or TimeoutError after `seconds`. The child is kept for the next call."""
-    child = _IDLE.pop() if _IDLE else _Child()
+    request = cloudpickle.dumps((function, arguments))
+    child = _idle.pop() if _idle else _Child()
     try:
-        with suppress(BrokenPipeError):
-            _send(child.process.stdin, (function, arguments))  # type: ignore[arg-type]
-        reply = child.inbox.get(timeout=min(max(seconds, 0.0), threading.TIMEOUT_MAX))
-    except BaseException as error:
+        reply = child.ask(request, seconds)
+    except BaseException:
         child.kill()
-        if isinstance(error, Empty):
-            raise TimeoutError from None
         raise
     if reply is None:
-        child.kill()
-        raise SolverError(f"its process died with exit status {child.process.returncode}")
-    _IDLE.append(child)
+        raise SolverError(f"its process died with exit status {child.kill()}")
+    _idle.append(child)
     result, failure = reply
     if failure:
         raise failure
@@ -86,26 +102,38 @@ def call(function: Callable[..., Any], arguments: tuple, seconds: float) -> Any:
 
 @atexit.register
 def _close() -> None:
-    while _IDLE:
-        _IDLE.pop().kill()
+    while _idle:
+        _idle.pop().kill()
 
 
-def _serve() -> None:
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # whatever a solver prints goes nowhere
-    inbox: SimpleQueue = SimpleQueue()
-    # When the parent goes, however it goes, the pipe closes and this process follows.
-    arguments = (sys.stdin.buffer, inbox, lambda: _kill_group(os.getpid()))
-    threading.Thread(target=_relay, args=arguments, daemon=True).start()
-    while True:
-        function, arguments = inbox.get()
+def _end_with(parent_id: int) -> None:
+    """When the parent goes, however it goes, this process and its own follow."""
+    with suppress(psutil.NoSuchProcess):
+        parent = psutil.Process(parent_id)
+        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(2 * _WAKE_SECONDS)
+    _kill_descendants(psutil.Process())
+    os._exit(1)
+
+
+def _serve(parent_id: int) -> None:
+    """Only this thread reads requests, between calls: on Windows a pending read stops libraries loading."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for stream in (0, 1):  # a solver that reads or prints must not touch the messages
+        os.dup2(nowhere, stream)
+    threading.Thread(target=_end_with, args=(parent_id,), daemon=True).start()
+    while requests.peek(1):
+        function, arguments = cloudpickle.load(requests)
         try:
-            _send(replies, (function(*arguments), None))
-        except InputError as error:
-            _send(replies, (None, error))
+            reply = cloudpickle.dumps((function(*arguments), None))
+        except (InputError, SolverError) as error:
+            reply = cloudpickle.dumps((None, error))
         except Exception as error:
-            _send(replies, (None, SolverError(f"{type(error).__name__}: {error}")))
+            reply = cloudpickle.dumps((None, SolverError(f"{type(error).__name__}: {error}")))
+        _send(replies, reply)
 
 
 if __name__ == "__main__":
-    _serve()
+    _serve(int(sys.argv[1]))

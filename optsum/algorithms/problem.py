@@ -193,9 +193,9 @@ class Problem:
             return False
         return self.cost(selected) <= space.capacity
 
-    def model(self) -> Model:
+    def model(self, deadline: float = math.inf) -> Model:
         """The integer program."""
-        model, space = Model(self.n), self.space
+        model, space = Model(self.n, deadline), self.space
         model.upper[:] = space.allowed
         model.upper[space.forced] = 1.0
         usable = np.flatnonzero(model.upper)

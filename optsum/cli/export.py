@@ -27,7 +27,7 @@ def command(
     **rest: Any,
 ) -> None:
     """Write the integer program as an LP or MPS file. Item j is the variable x<j>."""
-    from optsum.algorithms.mip.export import program_text
+    from optsum.algorithms.mip.export import export_program
     from optsum.commands.inputs import sources
     from optsum.errors import InputError
     from optsum.instance import located
@@ -47,8 +47,8 @@ def command(
     with located(instance):
         own = (instance.numeric or {}).get("objective", "concepts")
         problem = Task(instance, settings, budget).problem(find_objective(objective or own))
-        model = problem.model()
-    kind = output_format or ("mps" if str(out).lower().endswith(".mps") else "lp")
-    write_output(out, program_text(problem, model, kind), overwrite)
-    if model.refiners:
+        kind = output_format or ("mps" if str(out).lower().endswith(".mps") else "lp")
+        program = export_program(problem, kind)
+    write_output(out, program.text, overwrite)
+    if not program.exact:
         say("This objective is not linear: the file holds its first cuts, and its optimum is an upper bound.")

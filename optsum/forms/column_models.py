@@ -10,11 +10,25 @@ from optsum.forms.model import REAL, WHOLE, Model
 from optsum.forms.shapes import CAP, MAX, TABLE, derivative, heights
 from optsum.jit.kernel import Floats
 
+_BLOCK_ENTRIES = 200_000  # between two looks at the clock
+
 
 def add_columns(
     model: Model, shape: int, matrix: sparse.csr_array, weights: Floats, parameters: Floats, tables: Floats
 ) -> None:
     """Add what columns of one shape gain over the empty set."""
+    matrix = sparse.csr_array(matrix)
+    ends = np.searchsorted(matrix.indptr, np.arange(_BLOCK_ENTRIES, matrix.nnz, _BLOCK_ENTRIES))
+    for columns in np.split(np.arange(len(weights)), np.unique(ends[ends < len(weights)])):
+        block = matrix[columns]
+        block.data[model.upper[block.indices] == 0] = 0.0  # items that cannot be chosen
+        block.eliminate_zeros()
+        _add_block(model, shape, block, weights[columns], parameters[columns], tables)
+
+
+def _add_block(
+    model: Model, shape: int, matrix: sparse.csr_array, weights: Floats, parameters: Floats, tables: Floats
+) -> None:
     if shape == CAP:
         _add_capped(model, matrix, weights, parameters)
     elif shape == MAX:
@@ -86,12 +100,12 @@ def _add_tangents(
     def cut(columns: np.ndarray, points: Floats) -> None:
         terms, parameter = matrix[columns].tocoo(), parameters[columns]
         slopes = np.array([derivative(shape, p, point) for p, point in zip(parameter, points)])
-        lifts = heights(shape, parameter, tables, points) - slopes * points
+        intercepts = heights(shape, parameter, tables, points) - slopes * points
         # An entry beyond the tangent point cannot give more than its own height.
-        own = heights(shape, parameter[terms.row], tables, terms.data) - lifts[terms.row]
+        own = heights(shape, parameter[terms.row], tables, terms.data) - intercepts[terms.row]
         amounts = np.where(terms.data > points[terms.row], own, slopes[terms.row] * terms.data)
         model.rows(
-            lifts / tops[columns],
+            intercepts / tops[columns],
             (np.arange(len(columns)), levels[columns], 1.0),
             (terms.row, terms.col, -amounts / tops[columns][terms.row]),
         )

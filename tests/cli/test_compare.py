@@ -171,7 +171,7 @@ def test_an_exported_program_has_the_same_optimum(objective):
     options = ["instances/hotel-reviews", "--objective", objective, "--budget", 30]
     assert model.import_from_mps_string(run("export", *options, "--format", "mps").stdout)
     solver.solve(model)
-    assert solver.objective_value == pytest.approx(
+    assert -solver.objective_value == pytest.approx(
         rows_of(run("summarize", *options, "--format", "jsonl"))[0]["value"]
     )
     assert "Maximize" in run("export", *options).stdout

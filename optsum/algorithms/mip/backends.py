@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from optsum.errors import SolverError
+
 
 class Arrays(NamedTuple):
     """Maximize profits @ z subject to the CSR rows <= limits and 0 <= z <= upper."""
@@ -30,9 +32,13 @@ class Arrays(NamedTuple):
 
 class Outcome(NamedTuple):
     values: Any  # None without a solution
-    bound: float  # -inf if the program is infeasible
-    closed: bool
+    bound: float | None  # None if the solution is optimal, but its value must be worked out
+    finished: bool
     seconds: float = 0.0  # inside the back end
+
+
+def _no_solution(infeasible: bool, seconds: float) -> Outcome:
+    return Outcome(None, -math.inf if infeasible else math.inf, infeasible, seconds)
 
 
 def load(backend: str) -> None:
@@ -45,10 +51,20 @@ def load(backend: str) -> None:
     __import__(modules.get(backend, "ortools.math_opt.python.mathopt"))
 
 
-def solve(backend: str, program: Arrays, seconds: float) -> Outcome:
+def solve(backend: str, program: Arrays, seconds: float, folder: str | None) -> Outcome:
+    """`folder` is for the files of a back end that needs some."""
     deadline = time.perf_counter() + min(seconds, 1e6)
-    run = {"cbc": _cbc, "cp-sat": _cp_sat, "pulp": _pulp}.get(backend)
-    return run(program, deadline) if run else _mathopt(backend, program, deadline)
+    try:
+        if backend == "cbc":
+            return _cbc(program, deadline)
+        if backend == "cp-sat":
+            return _cp_sat(program, deadline)
+        if backend == "pulp":
+            return _pulp(program, deadline, folder)
+        return _mathopt(backend, program, deadline)
+    except Exception as error:
+        # OR-Tools can fail again while it reports a failure; the first one is the cause.
+        raise SolverError(f"{backend} failed on the integer program: {error.__context__ or error}") from None
 
 
 def _left(deadline: float) -> float:
@@ -59,7 +75,9 @@ def _cbc(program: Arrays, deadline: float) -> Outcome:
     from ortools.linear_solver import linear_solver_pb2, pywraplp
 
     proto = linear_solver_pb2.MPModelProto(maximize=True)
-    for profit, upper, integer in zip(*(part.tolist() for part in program[:3])):
+    for profit, upper, integer in zip(
+        program.profits.tolist(), program.upper.tolist(), program.integer.tolist()
+    ):
         proto.variable.add(lower_bound=0, upper_bound=upper, objective_coefficient=profit, is_integer=integer)
     for columns, amounts, limit in program.rows():
         proto.constraint.add(var_index=columns, coefficient=amounts, upper_bound=limit)
@@ -72,12 +90,11 @@ def _cbc(program: Arrays, deadline: float) -> Outcome:
     seconds = time.perf_counter() - start
     in_time = time.perf_counter() < deadline  # cut short, CBC may call anything infeasible
     if status not in (solver.OPTIMAL, solver.FEASIBLE):
-        closed = status == solver.INFEASIBLE and in_time
-        return Outcome(None, -math.inf if closed else math.inf, closed, seconds)
-    values = [variable.solution_value() for variable in solver.variables()]
-    closed = status == solver.OPTIMAL
+        return _no_solution(status == solver.INFEASIBLE and in_time, seconds)
+    values = np.array([variable.solution_value() for variable in solver.variables()])
+    finished = status == solver.OPTIMAL
     return Outcome(
-        values, solver.Objective().Value() if closed else solver.Objective().BestBound(), closed, seconds
+        values, solver.Objective().Value() if finished else solver.Objective().BestBound(), finished, seconds
     )
 
 
@@ -113,12 +130,12 @@ def _mathopt(backend: str, program: Arrays, deadline: float) -> Outcome:
     result = mathopt.solve(model, kind, params=parameters)
     reason, seconds = result.termination.reason.name, result.solve_time().total_seconds()
     if reason in ("INFEASIBLE", "INFEASIBLE_OR_UNBOUNDED"):
-        return Outcome(None, -math.inf, True, seconds)
+        return _no_solution(infeasible=True, seconds=seconds)
     if reason not in ("OPTIMAL", "FEASIBLE", "NO_SOLUTION_FOUND"):
-        raise RuntimeError(f"{backend} ended with {reason}: {result.termination.detail}")
-    values = (
-        result.variable_values(list(model.variables())) if result.has_primal_feasible_solution() else None
-    )
+        raise RuntimeError(f"it ended with {reason}: {result.termination.detail}")
+    values = None
+    if result.has_primal_feasible_solution():
+        values = np.array(result.variable_values(list(model.variables())))
     return Outcome(values, result.termination.objective_bounds.dual_bound, reason == "OPTIMAL", seconds)
 
 
@@ -144,42 +161,46 @@ def _cp_sat(program: Arrays, deadline: float) -> Outcome:
         solver.parameters.search_branching = cp_model.FIXED_SEARCH
     status = solver.solve(model)
     if status == cp_model.MODEL_INVALID:
-        raise RuntimeError(f"cp-sat refused the model: {model.validate()}")
+        raise RuntimeError(f"it refused the model: {model.validate()}")
     if status not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
-        closed = status == cp_model.INFEASIBLE
-        return Outcome(None, -math.inf if closed else math.inf, closed, solver.wall_time)
-    values = [solver.value(variable) for variable in variables]
+        return _no_solution(status == cp_model.INFEASIBLE, solver.wall_time)
+    values = np.array([solver.value(variable) for variable in variables])
     return Outcome(values, solver.best_objective_bound, status == cp_model.OPTIMAL, solver.wall_time)
 
 
-def as_pulp(program: Arrays, names: list[str]) -> tuple[Any, list[Any]]:
+def as_pulp(program: Arrays, names: list[str], minimize: bool = False) -> tuple[Any, list[Any]]:
+    """The model and its variables. To `minimize`, the profits change sign."""
     import pulp
 
-    model = pulp.LpProblem("optsum", pulp.LpMaximize)
+    model = pulp.LpProblem("optsum", pulp.LpMinimize if minimize else pulp.LpMaximize)
+    profits = 0.0 - program.profits if minimize else program.profits
     variables = [
         model.add_variable(name, 0, upper, "Integer" if integer else "Continuous")
         for name, upper, integer in zip(names, program.upper.tolist(), program.integer)
     ]
-    model += pulp.LpAffineExpression(zip(variables, program.profits.tolist()))
+    model += pulp.LpAffineExpression(zip(variables, profits.tolist()))
     for columns, amounts, limit in program.rows():
         terms = list(zip((variables[column] for column in columns), amounts))
         model += pulp.LpAffineExpression(terms or [(variables[0], 0)]) <= limit
     return model, variables
 
 
-def _pulp(program: Arrays, deadline: float) -> Outcome:
+def _pulp(program: Arrays, deadline: float, folder: str | None) -> Outcome:
     import pulp
 
     model, variables = as_pulp(program, [f"z{index}" for index in range(len(program.profits))])
     path = pulp.apis.coin_api.pulp_cbc_path
+    command = pulp.COIN_CMD(path=path, msg=False, timeLimit=_left(deadline), gapRel=0, gapAbs=0)
+    command.tmpDir = folder
     start = time.perf_counter()
-    model.solve(pulp.COIN_CMD(path=path, msg=False, timeLimit=_left(deadline), gapRel=0, gapAbs=0))
+    model.solve(command)
     seconds = time.perf_counter() - start
     # `status` says "Optimal" after a time-out too; only `sol_status` tells the truth.
     if model.sol_status not in (pulp.LpSolutionOptimal, pulp.LpSolutionIntegerFeasible):
-        closed = model.status == pulp.LpStatusInfeasible and time.perf_counter() < deadline
-        return Outcome(None, -math.inf if closed else math.inf, closed, seconds)
-    values = [variable.value() or 0.0 for variable in variables]
-    closed = model.sol_status == pulp.LpSolutionOptimal
+        return _no_solution(
+            model.status == pulp.LpStatusInfeasible and time.perf_counter() < deadline, seconds
+        )
+    values = np.array([variable.value() or 0.0 for variable in variables])
+    finished = model.sol_status == pulp.LpSolutionOptimal
     # PuLP reads no bound, and values to eight digits only; the caller works it out from the set.
-    return Outcome(values, math.nan if closed else math.inf, closed, seconds)
+    return Outcome(values, None if finished else math.inf, finished, seconds)

@@ -2,83 +2,141 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import nullcontext
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from optsum.algorithms import isolation
-from optsum.algorithms.mip import backends
-from optsum.algorithms.mip.scaling import best_completion, profit_unit, scaled, whole
+from optsum.algorithms.best_set import BestSet
+from optsum.algorithms.mip import backends, presolve, scaling
+from optsum.algorithms.mip.scaling import Rounding
+from optsum.algorithms.mip.trust import DOUBT_UNFINISHED, Trust, judge
 from optsum.algorithms.problem import Answer, Problem, Run
-from optsum.errors import NotApplicable, SolverError
-from optsum.forms.model import MOST_ENTRIES, Program
+from optsum.algorithms.tolerance import noise
+from optsum.forms.model import REAL, Model, Program, check_deadline, check_size
 from optsum.jit import clock
 
-_PRECISION = 1e-9  # relative to the value; what a back end's proof is good for
-_GRACE = 0.4  # seconds that a back end gets to stop by itself
-_ENTRIES_A_SECOND = 5e5
+_GRACE = 0.3  # seconds that a back end gets to stop by itself
+_LOAD_SECONDS = 120
+_ENTRIES_A_SECOND = 5e5  # of a form, from building its program to the back end's start
+_MOST_TIES = 2  # sets as good as the best that are cut off one by one, before less is rounded
 
 
-def _resolves(problem: Problem, program: Program, size: float) -> bool:
-    """Whether differences that matter here are large enough for a back end to see."""
-    singles = np.abs([problem.form.gain((), item) for item in np.flatnonzero(problem.space.allowed)[:200]])
-    steps = [np.median(part[part > 0]) for part in (singles, np.abs(program.profits)) if part.any()]
-    return (profit_unit(program) or min(steps, default=size)) >= 10 * _PRECISION * size
-
-
-def _still_in(problem: Problem, selected: Sequence[int] | None, cut: set[Sequence[int]]) -> bool:
-    return selected is not None and tuple(sorted(selected)) not in cut and problem.feasible(selected)
-
-
-def solve_program(
-    backend: str, problem: Problem, run: Run, floor: Answer, timings: list[float] | None = None
-) -> Answer:
+def solve_program(backend: str, problem: Problem, run: Run, floor: Answer) -> Answer:
     """Solve, rescore, cut and solve again until the bound meets the best set's true value.
 
     `floor` is a known set and bound. The set may lie outside `problem`, if that holds all better ones.
     """
-    form, best = problem.form, floor.selected
-    if form.size > MOST_ENTRIES:
-        raise NotApplicable(f"the integer program would have over {MOST_ENTRIES:,.0f} entries")
-    if form.size > _ENTRIES_A_SECOND * (run.remaining + _GRACE):
-        return Answer(best, floor.bound, method=backend)  # building it would already take too long
-    model = problem.model()
-    value, bound = -math.inf if best is None else form.value(best), floor.bound
-    seen: set[Sequence[int]] = set()
-    with clock.paused():
-        isolation.call(backends.load, (backend,), 120)
-    while run.remaining > 0 and problem.n:
+    return CutLoop(backend, problem, run, floor).solve()
+
+
+class CutLoop:
+    """Every set that is cut off has been scored, so the best of them and the rest's bound bound all."""
+
+    def __init__(
+        self, backend: str, problem: Problem, run: Run, floor: Answer, rounding: Rounding = Rounding.ALL
+    ) -> None:
+        self.backend, self.problem, self.run, self.floor = backend, problem, run, floor
+        self.in_integers = backend == "cp-sat"
+        self.rounding = Rounding.NONE if self.in_integers else rounding
+        self.best = BestSet(problem, run.gap)
+        if floor.selected is not None:
+            self.best.selected, self.best.value = floor.selected, problem.value(floor.selected)
+        self.bound, self.proven = floor.bound, not problem.n
+        self.cut_off: set[tuple[int, ...]] = set()
+        self.ties = 0
+        self.seconds = 0.0  # inside the back end
+
+    def solve(self) -> Answer:
+        size = self.problem.form.size
+        check_size(size)
+        timed_out = size > _ENTRIES_A_SECOND * (self.run.remaining + _GRACE)
+        if self.problem.n and not timed_out:
+            try:
+                model = self._build()
+                while self._round(model):
+                    pass
+            except TimeoutError:
+                timed_out = True
+        return Answer(self.best.selected, self.bound, self.proven, method=self.backend, timed_out=timed_out)
+
+    def _build(self) -> Model:
+        deadline = self.run.deadline
+        model = presolve.without_losing_items(self.problem, deadline).model(deadline)
+        presolve.drop_idle_items(model)
+        if self.rounding is Rounding.ALL and self.best.selected is not None and (model.kinds == REAL).any():
+            self._cut(model, self.best.selected)  # rounded up, it would only be found again
+        with clock.paused():
+            isolation.call(backends.load, (self.backend,), _LOAD_SECONDS)
+        return model
+
+    def _round(self, model: Model) -> bool:
+        """One solve; returns whether another can help."""
+        best, problem = self.best, self.problem
+        check_deadline(self.run.deadline)
+        presolve.drop_ruinous_variables(model, best.value)
         program = model.program()
-        gained = abs(value - form.empty_value) if best is not None else 0.0
-        size = max(gained, float(np.abs(program.profits[program.upper > 0]).max(initial=0))) or 1.0
-        arrays, factor = (whole if backend == "cp-sat" else scaled)(program, size)
-        try:
-            outcome = isolation.call(backends.solve, (backend, arrays, run.remaining), run.remaining + _GRACE)
-        except TimeoutError:
-            break
-        if timings is not None:
-            timings.append(outcome.seconds)
-        claimed, selected = model.constant + outcome.bound / factor, None
+        trust = self._judge(program)
+        selected, claimed, finished = self._ask(program, trust.size)
+        claimed += model.constant
+        if not best.offer(selected) and selected is not None and problem.feasible(selected):
+            self.ties += problem.value(selected) >= best.value - noise(best.value)
+        if (judged := self._judge(program)).size >= trust.size / 10:  # else the scale was too coarse
+            trust = judged
+        if claimed < best.value - DOUBT_UNFINISHED * trust.size and self._still_in(model, best.selected):
+            self.bound = self.floor.bound  # the back end is wrong, so none of its bounds counts
+            return False
+        rest = trust.bound(claimed, finished)
+        self.bound = min(self.bound, max(rest, best.value))
+        self.proven = finished and rest <= best.value + trust.tolerance
+        within_gap = self.run.gap > 0 and self.bound <= best.cutoff
+        if not (finished or within_gap):
+            raise TimeoutError
+        if self.proven or within_gap or selected is None or trust.doubt == math.inf:
+            return False
+        if self.ties >= _MOST_TIES and self.rounding is Rounding.ALL:
+            self.rounding = Rounding.NEAR_TIES
+        self._cut(model, selected)
+        return True
+
+    def _judge(self, program: Program) -> Trust:
+        empty = self.problem.form.empty_value
+        if self.best.selected is None:
+            return judge(program, gained=0.0, value=0.0, in_integers=self.in_integers)
+        return judge(program, abs(self.best.value - empty), self.best.value, self.in_integers)
+
+    def _ask(self, program: Program, size: float) -> tuple[list[int] | None, float, bool]:
+        """The back end's set, its bound on the program, and whether it finished."""
+        program = scaling.round_real_rows(scaling.round_binary_rows(program), self.rounding)
+        program, factor = (scaling.all_integer if self.in_integers else scaling.scaled)(program, size)
+        check_deadline(self.run.deadline)
+        # PuLP talks to CBC through files, which a process that is killed cannot remove.
+        needs_files = self.backend == "pulp"
+        with TemporaryDirectory(ignore_cleanup_errors=True) if needs_files else nullcontext() as folder:
+            seconds = self.run.remaining
+            arguments = (self.backend, scaling.as_arrays(program), seconds, folder)
+            outcome = isolation.call(backends.solve, arguments, seconds + _GRACE)
+        self.seconds += outcome.seconds
+        selected, bound = None, outcome.bound
         if outcome.values is not None:
-            chosen = np.array(outcome.values[: problem.n]) > 0.5
-            selected = np.flatnonzero(chosen).tolist()
-            if math.isnan(claimed):
-                claimed = model.constant + best_completion(program, chosen, np.array(outcome.values))
-            if problem.feasible(selected) and (found := form.value(selected)) > value + 1e-13 * size:
-                best, value = selected, found
-        # Sets that were cut off have been scored, so the best of them enters the bound.
-        slack = _PRECISION * size
-        bound = min(bound, max(claimed, value) + (slack if outcome.closed else 1e3 * slack))
-        if claimed < value - 1e3 * slack and _still_in(problem, best, seen):
-            raise SolverError(f"{backend} gave the bound {claimed:g}, below a known value of {value:g}")
-        if outcome.closed and claimed <= value + slack:
-            return Answer(best, bound, best is None or _resolves(problem, program, size), method=backend)
-        if selected is None or not outcome.closed or bound - value <= run.gap * abs(value) < math.inf:
-            break
-        seen.add(tuple(selected))
-        model.forbid(selected)
-        if problem.cost(selected) > problem.space.capacity:  # nor do as many of these or dearer items fit
-            dear = chosen | (problem.costs >= problem.costs[selected].max())
-            model.rows(len(selected) - 1, (0, np.flatnonzero(dear), 1.0))
+            selected = np.flatnonzero(outcome.values[: self.problem.n] > 0.5).tolist()
+        if bound is None:
+            bound = scaling.best_completion(program, outcome.values)
+        return selected, bound / factor, outcome.finished
+
+    def _still_in(self, model: Model, selected: Sequence[int] | None) -> bool:
+        if selected is None or tuple(sorted(selected)) in self.cut_off:
+            return False
+        return self.problem.feasible(selected) and bool(model.upper[list(selected)].all())
+
+    def _cut(self, model: Model, selected: Sequence[int]) -> None:
+        problem, items = self.problem, sorted(selected)
+        self.cut_off.add(tuple(items))
+        model.forbid(items)
+        if problem.cost(items) > problem.space.capacity:  # nor do as many of these or dearer items fit
+            dear = problem.costs >= problem.costs[items].max()
+            dear[items] = True
+            model.rows(len(items) - 1, (0, np.flatnonzero(dear), 1.0))
         for refine in model.refiners:
-            refine(selected)
-    return Answer(best, bound, not problem.n, method=backend)
+            refine(items)
