@@ -1,127 +1,127 @@
 """The exact method for divergences: branch on the number of tokens, and test each range separably.
 
-Within a range, a set can beat the best so far only where one of the form's surpluses is positive.
-A set that passes this test is scored. If it is no better, the range is split, which tightens the
-test; for a single number of tokens it is exact.
+Within a range, a set can beat the incumbent only where one of the form's surpluses is positive.
+docs/searches.md derives the test.
 """
 
 import heapq
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
+from optsum.algorithms.best_set import BestSet
 from optsum.algorithms.heuristics.greedy import incumbent
 from optsum.algorithms.problem import Answer, Problem, Run
+from optsum.algorithms.search.general import by_program
 from optsum.algorithms.search.lagrangian import lagrangian_search
 from optsum.forms.separable import Separable
 from optsum.forms.shapes import CAP
 from optsum.forms.word_distribution import Divergence
 
-Engine = Callable[[Problem], Answer]  # exact if the optimum is positive
+Subsolver = Callable[[Problem], Answer]  # exact if the optimum is positive
 
 _TOLERANCE = 1e-12  # in nats, or as a share of the value if that is larger
-_WIDTH = 1.0  # a range is searched in full once it is no wider than this times the root of its end
 
 
 def range_search(form: Divergence, problem: Problem, run: Run) -> Answer:
-    def search(part: Problem, effort: float = math.inf) -> Answer:
-        return lagrangian_search(part, run._replace(gap=0.0), floor=0.0).advance(effort).answer()
+    def search(part: Problem, work: float = math.inf) -> Answer:
+        return lagrangian_search(part, run._replace(gap=0.0), floor=0.0).advance(work).answer()
 
-    return _Ranges(form, problem, run).close(search, partial(search, effort=0.0), "token ranges")
+    return _Search(form, problem, run).explore(search, partial(search, work=0.0), "token ranges")
 
 
 def range_programs(form: Divergence, backend: str, problem: Problem, run: Run) -> Answer:
-    from optsum.algorithms.mip.solve import solve_program
-
-    def solve(part: Problem) -> Answer:
-        return solve_program(backend, part, run._replace(gap=0.0), Answer(None))
-
-    return _Ranges(form, problem, run).close(solve, lambda _: Answer(None), backend)
+    solve = partial(by_program, backend, run=run._replace(gap=0.0), floor=Answer(None))
+    return _Search(form, problem, run).explore(solve, lambda _: Answer(None), backend)
 
 
-class _Ranges:
+class _Range(NamedTuple):
+    """The sets of `least` to `most` tokens."""
+
+    least: int
+    most: int
+    bound: float
+    probed: bool = False  # the root's bound has been tried, so a full search is next
+
+    def __lt__(self, other: "_Range") -> bool:  # type: ignore[override]
+        """Highest bound first, then the longest, as they tend to hold the best sets."""
+        return (self.bound, self.most) > (other.bound, other.most)
+
+
+class _Search:
     def __init__(self, form: Divergence, problem: Problem, run: Run) -> None:
-        self.form, self.problem, self.run = form, problem, run
-        self.best: Sequence[int] | None = None
-        self.value = -math.inf
-        self.offer(incumbent(problem, run).selected)
-
-    def offer(self, selected: Sequence[int] | None) -> bool:
-        if selected is None or (value := self.form.value(selected)) <= self.value + _TOLERANCE / 2:
-            return False
-        if feasible := self.problem.feasible(selected):
-            self.best, self.value = selected, value
-        return feasible
+        self.form, self.problem, self.run, self.best = form, problem, run, BestSet(problem)
+        self.best.offer(incumbent(problem, run).selected)
 
     @property
     def level(self) -> float:
         """What a set must exceed to be of interest."""
-        return self.value + max(_TOLERANCE * max(abs(self.value), 1.0), self.run.gap * abs(self.value))
+        size = abs(self.best.value)
+        return self.best.value + max(_TOLERANCE * max(size, 1.0), self.run.gap * size)
 
-    def test(self, least: int, most: int, engine: Engine) -> tuple[float, bool]:
+    def _constant(self, value: float) -> Separable:
+        return Separable(self.form.counts[:, :0], CAP, constant=value)
+
+    def _test(self, least: int, most: int, subsolver: Subsolver) -> tuple[float, bool]:
         """A bound on the range's sets above the level, -inf if there is none; and whether to try again."""
         form, level, bound = self.form, self.level, -math.inf
-        shares = form.lengths / max(most, 1)
-        part = self.problem.limiting(
-            np.array([shares, -shares]), np.array([most, -least]) / max(most, 1) + 1e-12
-        )
+        rows, limits = np.array([form.lengths, -form.lengths]), np.array([most, -least])
+        part = self.problem.limiting(rows / max(most, 1), limits / max(most, 1) + 1e-12)
         if most:
-            surpluses = form.surpluses(least, most, level, self.best or ())
+            surpluses = form.surpluses(least, most, level, self.best.selected or ())
         else:
-            surpluses = [Separable(form.counts[:, :0], CAP, constant=form.empty_value - level)]
+            surpluses = [self._constant(form.empty_value - level)]
         for surplus in surpluses:
-            answer = engine(part.with_form(surplus))
+            answer = subsolver(part.with_form(surplus))
             found = -math.inf if answer.selected is None else surplus.value(answer.selected)
-            if self.offer(answer.selected) and answer.proven and found > 0:
+            if self.best.offer(answer.selected) and answer.proven and found > 0:
                 return math.inf, True
-            top = found if answer.proven else max(found, answer.bound)
-            if top > 0 and not (answer.proven and least == most):  # there, only by rounding
-                bound = max(bound, level + top)
+            excess = found if answer.proven else max(found, answer.bound)
+            if excess > 0 and not (answer.proven and least == most):  # there, only by rounding
+                bound = max(bound, level + excess)
         return bound, False
 
-    def close(self, solve: Engine, probe: Engine, method: str) -> Answer:
+    def explore(self, solve: Subsolver, probe: Subsolver, method: str) -> Answer:
         """Take the range of highest bound: probe it, then split it if it is wide and solve it if not."""
         form, problem = self.form, self.problem
-        if self.best is None:
-            anything = solve(problem.with_form(Separable(form.counts[:, :0], CAP, constant=1.0)))
-            if not self.offer(anything.selected):
-                return Answer(
-                    None, form.ceiling, anything.proven and anything.selected is None, method=method
-                )
+        if self.best.selected is None:
+            any_set = solve(problem.with_form(self._constant(1.0)))
+            if not self.best.offer(any_set.selected):
+                return any_set._replace(bound=form.ceiling, method=method)
         longest = form.most_tokens(problem.costs, problem.space.capacity)
-        # Among equal bounds the longest come first, as they tend to hold the best sets.
-        ranges = [
-            (-form.ceiling, -most, least, False) for least, most in ((1, longest), (0, 0)) if least <= most
-        ]
-        unsettled = -math.inf
-        while ranges and -ranges[0][0] > self.level and self.run.remaining > 0:
-            known, end, least, probed = heapq.heappop(ranges)
-            most = -end
-            bound, again = self.test(least, most, solve if probed else probe)
-            bound, middle = min(bound, -known), (least + most) // 2
+        ranges = [_Range(1, longest, form.ceiling)] if longest else []
+        ranges.append(_Range(0, 0, form.ceiling))
+        unsettled = -math.inf  # a bound on the ranges that the subsolver gave up
+        while ranges and ranges[0].bound > self.level and self.run.remaining > 0:
+            least, most, inherited, probed = heapq.heappop(ranges)
+            bound, again = self._test(least, most, solve if probed else probe)
+            bound, middle = min(bound, inherited), (least + most) // 2
             if bound <= self.level:
                 continue
-            if again or (not probed and most - least <= _WIDTH * math.sqrt(most)):
-                heapq.heappush(ranges, (-bound, end, least, True))
+            if again or (not probed and most - least <= math.sqrt(most)):
+                heapq.heappush(ranges, _Range(least, most, bound, probed=True))
             elif least < most:
-                heapq.heappush(ranges, (-bound, end, middle + 1, False))
-                heapq.heappush(ranges, (-bound, -middle, least, False))
-            else:  # the solver gave up
+                heapq.heappush(ranges, _Range(middle + 1, most, bound))
+                heapq.heappush(ranges, _Range(least, middle, bound))
+            else:
                 unsettled = max(unsettled, bound)
-        bound = max(unsettled, -ranges[0][0] if ranges else -math.inf)
-        proven = bound <= self.level and (not self.run.gap or form.ceiling <= self.value + _TOLERANCE)
-        return Answer(self.earliest(), max(bound, self.level), proven, method=method)
+        bound = max([unsettled, self.level, *(part.bound for part in ranges)])
+        closed = bound <= self.level
+        proven = closed and (not self.run.gap or form.ceiling <= self.best.value + _TOLERANCE)
+        timed_out = not closed and self.run.remaining <= 0
+        return Answer(self._earliest(), bound, proven, method=method, timed_out=timed_out)
 
-    def earliest(self) -> list[int]:
+    def _earliest(self) -> list[int]:
         """The best set with the first of identical items, which `tidy` misses under a minimum length."""
-        form, costs, chosen = self.form, self.problem.costs, sorted(self.best or ())
-        marks = form.counts @ np.sqrt(np.arange(2.0, form.width + 2))
+        form, costs, chosen = self.form, self.problem.costs, sorted(self.best.selected or ())
+        hashes = form.counts @ np.sqrt(np.arange(2.0, form.width + 2))
         for place, item in enumerate(chosen):
-            for twin in np.flatnonzero((marks == marks[item]) & (costs == costs[item]))[:item].tolist():
-                swapped = [*chosen[:place], twin, *chosen[place + 1 :]]
-                if twin < item and self.problem.feasible(swapped) and form.value(swapped) >= self.value:
-                    chosen[place] = twin
+            for twin in np.flatnonzero((hashes[:item] == hashes[item]) & (costs[:item] == costs[item])):
+                swapped = [*chosen[:place], int(twin), *chosen[place + 1 :]]
+                if self.problem.feasible(swapped) and form.value(swapped) >= self.best.value:
+                    chosen[place] = int(twin)
                     break
         return chosen

@@ -1,11 +1,7 @@
 """The exact method for `Overlap`: Dinkelbach's iteration, extended to two ratios and to junctions.
 
-One ratio H / D exceeds z just where H - z D is positive, and that is a separable function. For two,
-let U bound the second ratio and m bound D1 / D2 from below. A set whose sum exceeds z then has
-
-    H1 - (z - U) D1 + m (H2 - U D2) >= (sum - z) D1 > 0.
-
-D1 and D2 are nearly equal, so few other sets pass this test. Each that does is scored and branched away.
+A ratio H / D exceeds a level z just where the surplus H - z D is positive, and that is a separable
+function. docs/searches.md derives the test for two ratios, and each rule that discards sets.
 """
 
 import math
@@ -15,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from optsum.algorithms.best_set import BestSet
 from optsum.algorithms.heuristics.greedy import incumbent
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.algorithms.search.lagrangian import lagrangian_search
@@ -25,6 +22,7 @@ from optsum.forms.overlap import Overlap
 from optsum.forms.ratio import Ratio
 
 FEW_SETS = 3e5  # up to this many, the marginal bound is done before a relaxation is set up
+_BELOW_EVERY_SCORE = -1.0
 
 
 def overlap_search(form: Overlap, problem: Problem, run: Run) -> Answer:
@@ -37,88 +35,82 @@ def overlap_search(form: Overlap, problem: Problem, run: Run) -> Answer:
 
 
 def dinkelbach(form: Overlap, problem: Problem, run: Run) -> Answer:
+    """One search for each choice of a ratio from every term; there is one choice unless `form.best`."""
     search = _Search(form, problem, run)
-    root = Node.root(form, problem, search.best or ())
+    best = search.best
     if not form.ratios:  # every set scores 0
-        return marginal_search(problem, run, search.best)
-    tops = [[_Term(ratio, search.top(root, ratio)) for ratio in ratios] for ratios in form.ratios[1:]]
-    if form.best:  # their bounds rule out most pairs of references
-        tops.insert(0, [_Term(ratio, search.top(root, ratio)) for ratio in form.ratios[0]])
+        return marginal_search(problem, run, best.selected)
+    root = Node.root(form, problem, best.selected or ())
+    terms = [[search.bounded(root, ratio) for ratio in ratios] for ratios in form.ratios[1:]]
+    if form.best:  # their bounds rule out most choices
+        terms.insert(0, [search.bounded(root, ratio) for ratio in form.ratios[0]])
     else:
-        tops.insert(0, [_Term(ratio, 1 / form.terms) for ratio in form.ratios[0]])
-    choices = sorted(product(*tops), key=lambda terms: -sum(term.top for term in terms))
-    bound = max(search.close(root, terms) for terms in choices)
-    if search.target > search.value:
-        bound = max(bound, search.target)
-    return Answer(search.best, float(bound), bool(bound == -math.inf), method="Dinkelbach")
+        terms.insert(0, [_Term(ratio, 1 / form.terms) for ratio in form.ratios[0]])
+    choices = sorted(product(*terms), key=lambda choice: -sum(term.bound for term in choice))
+    bound = float(max(search.explore(root, choice) for choice in choices))
+    timed_out = bound > -math.inf
+    if best.selected is not None and search.level > best.value:  # sets within the gap were passed over
+        bound = max(bound, search.level)
+    return Answer(best.selected, bound, proven=bound == -math.inf, method="Dinkelbach", timed_out=timed_out)
 
 
 class _Term(NamedTuple):
     ratio: Ratio
-    top: float  # no set scores more on it
+    bound: float  # no set scores more on it
 
 
 class _Search:
     def __init__(self, form: Overlap, problem: Problem, run: Run) -> None:
-        self.form, self.problem, self.run = form, problem, run
-        self.best: Sequence[int] | None = None
-        self.value = -1.0  # below every score, so that any feasible set passes
-        self.offer(incumbent(problem, run).selected)
+        self.form, self.run, self.best = form, run, BestSet(problem)
+        self.best.offer(incumbent(problem, run).selected)
 
     @property
-    def target(self) -> float:
-        return self.value + self.run.gap * max(self.value, 0)
+    def level(self) -> float:
+        """What a set must exceed to be of interest."""
+        return max(self.best.value * (1 + self.run.gap), _BELOW_EVERY_SCORE)
 
-    def offer(self, selected: Sequence[int] | None) -> bool:
-        if selected is None or not self.problem.feasible(selected):
-            return False
-        value = self.form.value(selected)
-        if better := value > self.value + NOISE:
-            self.best, self.value = selected, value
-        return better
-
-    def _maximize(
+    def _test(
         self, node: Node, relaxed: Relaxation, levels: list[float]
     ) -> tuple[Sequence[int] | None, float]:
-        """A set that passes the test at these levels, if any; and by how much one can exceed their sum."""
+        """A set with a surplus at these levels, if any; and a bound on how far a set exceeds their sum."""
         problem, floor = node.problem.with_form(relaxed.surplus(levels)), NOISE * relaxed.magnitude
         answer = lagrangian_search(problem, self.run._replace(gap=0.0), floor=floor).advance().answer()
         found = -math.inf if answer.selected is None else problem.value(answer.selected)
         most = found if answer.proven else max(found, answer.bound)
-        return answer.selected if found > floor else None, most / relaxed.least if most > floor else -math.inf
+        excess = most / relaxed.least_denominator if most > floor else -math.inf
+        return answer.selected if found > floor else None, excess
 
-    def top(self, root: Node, ratio: Ratio) -> float:
-        """A bound on one ratio: its maximum, with every junction that an item might make."""
-        relaxed = Relaxation(self.form, [ratio])
-        relaxed.enter(root)
-        level = relaxed.score(self.best or ())
+    def bounded(self, root: Node, ratio: Ratio) -> _Term:
+        """The ratio with its maximum, where items get credit for every junction that they might make."""
+        relaxed, ceiling = Relaxation(self.form, [ratio], root), 1 / self.form.terms
+        level = relaxed.score(self.best.selected or ())
         while self.run.remaining > 0:
-            selected, excess = self._maximize(root, relaxed, [level])
-            self.offer(selected)
+            selected, excess = self._test(root, relaxed, [level])
+            self.best.offer(selected)
             if selected is None or (score := relaxed.score(selected)) <= level:
-                return min(level + max(excess, 0.0), 1 / self.form.terms)
+                return _Term(ratio, min(level + max(excess, 0.0), ceiling))
             level = score
-        return 1 / self.form.terms
+        return _Term(ratio, ceiling)
 
-    def close(self, root: Node, terms: Sequence[_Term]) -> float:
-        """Search for sets that beat the target on these ratios; returns a bound on those left unseen."""
-        stack = [(sum(term.top for term in terms), root)]
-        if stack[0][0] <= self.target:
+    def explore(self, root: Node, terms: Sequence[_Term]) -> float:
+        """Search for sets above the level on these ratios; returns a bound on those left unseen."""
+        bound = sum(term.bound for term in terms)
+        if bound <= self.level:
             return -math.inf
-        relaxed, rest = (
-            Relaxation(self.form, [term.ratio for term in terms]),
-            [term.top for term in terms[1:]],
-        )
+        if self.run.remaining <= 0:
+            return bound
+        relaxed = Relaxation(self.form, [term.ratio for term in terms], root)
+        stack, other_bounds = [(bound, root)], [term.bound for term in terms[1:]]
         while stack and self.run.remaining > 0:
             bound, node = stack.pop()
-            if bound <= self.target:
+            level = self.level
+            if bound <= level:
                 continue
             relaxed.enter(node)
-            target = self.target
-            selected, excess = self._maximize(node, relaxed, [target - sum(rest), *rest])
-            bound = min(bound, target + excess)
-            if selected is None or self.offer(selected):
+            selected, excess = self._test(node, relaxed, [level - sum(other_bounds), *other_bounds])
+            bound = min(bound, level + excess)
+            if selected is None or self.best.offer(selected):
                 stack.append((bound, node))
             else:
                 stack += [(bound, child) for child in branches(self.form, node, selected)][::-1]
-        return max((bound for bound, _ in stack if bound > self.target), default=-math.inf)
+        return max((bound for bound, _ in stack if bound > self.level), default=-math.inf)

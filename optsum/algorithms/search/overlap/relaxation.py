@@ -22,7 +22,7 @@ class Node(NamedTuple):
     twins: Ints  # items with the same number can stand in for each other
 
     @classmethod
-    def root(cls, form: Overlap, problem: Problem, good: Sequence[int]) -> "Node":
+    def root(cls, form: Overlap, problem: Problem, incumbent: Sequence[int]) -> "Node":
         bounds, twins = form.starts[:: form.terms], np.arange(form.n)
         if problem.space.packing:  # an item that cannot hit would only pad sets
             useful = form.filled if form.crossing else np.diff(bounds) > 0
@@ -34,7 +34,7 @@ class Node(NamedTuple):
                 twins[item] = first.setdefault((grams, form.sizes[item].tobytes(), problem.costs[item]), item)
         # Credit is most often unearned on the end that is likely to be chosen, so it goes to the other.
         promise, (left, right, _) = np.diff(bounds) / (form.sizes[: form.n, 0] + 1), form.arcs
-        promise[list(good)] += form.terms
+        promise[list(incumbent)] += form.terms
         slots = np.where(promise[left] < promise[right], 2 * left + 1, 2 * right)
         return cls(problem, np.ones(len(left), bool), (), slots, twins)
 
@@ -51,45 +51,63 @@ class Node(NamedTuple):
 
 def branches(form: Overlap, node: Node, selected: Sequence[int]) -> Iterator[Node]:
     """Nodes that hold all other sets: by an item's neighbour if one is in doubt, else by the items."""
-    problem, (left, right, _) = node.problem, form.arcs
-    arcs = node.open_arcs(form)
+    arcs, (left, right, _) = node.open_arcs(form), form.arcs
     chosen = sorted(item for item in selected if form.filled[item])
-    if len(credited := arcs[np.isin(node.slots[arcs] // 2, chosen)]):
-        following = np.full(form.n, -1)
-        following[chosen[:-1]] = chosen[1:]
-        earned = node.slots[credited[following[left[credited]] == right[credited]]].tolist()
-        slot = min(np.unique(node.slots[credited]).tolist(), key=earned.__contains__)
-        node = node._replace(undecided=node.undecided & (node.slots != slot))
-        yield node
-        for arc in arcs[node.slots[arcs] == slot].tolist():
-            between = [other for other in range(left[arc] + 1, right[arc]) if form.filled[other]]
-            smaller = problem.fixing([int(left[arc]), int(right[arc])], between)
-            if smaller.cost(smaller.space.forced) <= smaller.space.capacity:
-                yield node._replace(problem=smaller, made=(*node.made, arc))
-        return
+    credited = arcs[np.isin(node.slots[arcs] // 2, chosen)]
+    if not len(credited):
+        return _by_items(node, selected)
+    following = np.full(form.n, -1)
+    following[chosen[:-1]] = chosen[1:]
+    earned = node.slots[credited[following[left[credited]] == right[credited]]].tolist()
+    slot = min(np.unique(node.slots[credited]).tolist(), key=earned.__contains__)  # unearned ones first
+    return _by_neighbour(form, node, arcs[node.slots[arcs] == slot], slot)
+
+
+def _by_neighbour(form: Overlap, node: Node, arcs: Ints, slot: int) -> Iterator[Node]:
+    """The slot makes none of its arcs, or one of them."""
+    node = node._replace(undecided=node.undecided & (node.slots != slot))
+    yield node
+    for arc in arcs.tolist():
+        left, right = int(form.arcs.left[arc]), int(form.arcs.right[arc])
+        between = [other for other in range(left + 1, right) if form.filled[other]]
+        smaller = node.problem.fixing(include=[left, right], exclude=between)
+        if smaller.cost(smaller.space.forced) <= smaller.space.capacity:
+            yield node._replace(problem=smaller, made=(*node.made, arc))
+
+
+def _by_items(node: Node, selected: Sequence[int]) -> Iterator[Node]:
+    """Another set lacks one of these items, or has them all and more."""
+    problem = node.problem
     for item in selected:
         if problem.space.allowed[item]:
             twins = np.flatnonzero((node.twins == node.twins[item]) & problem.space.allowed)
             yield node._replace(problem=problem.fixing(exclude=twins.tolist()))
-            problem = problem.fixing([item])
+            problem = problem.fixing(include=[item])
     if problem.space.allowed.any():
-        yield node._replace(problem=problem.limiting(-1.0 * problem.space.allowed[None], np.array([-1.0])))
+        free = problem.space.allowed[None].astype(float)
+        yield node._replace(problem=problem.limiting(-free, -1.0))
 
 
 class Relaxation:
     """One or two ratios, in which an item gets credit for a junction that it might still make."""
 
-    def __init__(self, form: Overlap, ratios: Sequence[Ratio]) -> None:
+    def __init__(self, form: Overlap, ratios: Sequence[Ratio], root: Node) -> None:
         self.form, self.ratios = form, ratios
         self.columns = [capped_columns(ratio.wanted) for ratio in ratios]
-        self.least = ratios[0].size
-        self.magnitude = 10 * sum(ratio.size for ratio in ratios)
+        self.least_denominator = ratios[0].size
+        self.magnitude = 10 * sum(ratio.size for ratio in ratios)  # of a surplus's terms
+        self.factors = [1.0, *(_least_quotient(ratios[0], ratio, root.problem) for ratio in ratios[1:])]
+        self.caps = np.concatenate([caps for _, caps, _ in self.columns])
+        parts = zip(self.factors, ratios, self.columns)
+        self.weights = np.concatenate(
+            [factor * ratio.scale * counts for factor, ratio, (_, _, counts) in parts]
+        )
         self._made: tuple[int, ...] | None = None
+        self.enter(root)
 
     def enter(self, node: Node) -> None:
+        """Count the arcs that the node has made, and give credit for those that are open."""
         arcs, last = self.form.arcs, self.ratios[-1]
-        if self._made is None:
-            self.factors = [1.0, *(_least_quotient(self.ratios[0], r, node.problem) for r in self.ratios[1:])]
         if node.made != self._made:
             self._made, made = node.made, list(node.made)
             counts = [ratio.counts for ratio in self.ratios]
@@ -98,9 +116,6 @@ class Relaxation:
                 counts[-1] = counts[-1] + sparse.csr_array((np.ones(len(made)), places), last.counts.shape)
             parts = [matrix[:, grams] for matrix, (grams, _, _) in zip(counts, self.columns)]
             self.matrix = sparse.hstack(parts, format="csr")
-            self.caps = np.concatenate([caps for _, caps, _ in self.columns])
-            scales = [factor * ratio.scale for factor, ratio in zip(self.factors, self.ratios)]
-            self.weights = np.concatenate([scale * part[2] for scale, part in zip(scales, self.columns)])
         self.credits = np.zeros(2 * self.form.n)
         if last.crossing:
             live = node.open_arcs(self.form)
