@@ -1,97 +1,145 @@
-"""`search` against plain enumeration and a MIP back end, on random problems of every shape.
+"""Every claim of the exact solvers against plain enumeration, on random problems of every form.
 
-python -m analysis.crosscheck [problems of each shape] [first seed]
+A seed stands for one case, so a run can be split, resumed or repeated by its range of seeds:
+
+    python -m analysis.crosscheck --seed 0 --count 100000 --publish
 """
 
+import argparse
 import sys
-from collections import Counter
-from functools import partial
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import nullcontext
+from typing import NamedTuple
+from unittest.mock import patch
+
+import numpy as np
 
 from analysis.common import publish, table
-from analysis.random_problems import FORMS, all_values, random_problem
+from analysis.random_problems import KINDS, LARGE_KINDS, Case, random_case
 from optsum.algorithms.problem import Infeasible
+from optsum.algorithms.result import Result
+from optsum.algorithms.search.overlap import dinkelbach
 from optsum.algorithms.solve import run_solver
-from optsum.errors import SolverError
-from optsum.experiments.executors import ordered_map
+from optsum.errors import NotApplicable
 from optsum.registry import find_solver
 
-# So that counts, facility location and sums each get over eight times `count` problems.
-_SHARES = {"facility location": 9, "mixture": 5, "mixture with penalties": 4}
+BACKENDS = ("cbc", "scip", "highs", "cp-sat", "pulp")
+_SLOW_KINDS = ("compression", "divergences", "overlap", "oracle")  # each gets a third of the usual share
+_TURNS = [*KINDS, *2 * [kind for kind in KINDS if kind not in _SLOW_KINDS]]
+_LARGE_SHARE, _GAP_SHARE, _BACKEND_SHARE = 0.06, 0.15, 0.03
+_TIME_LIMIT = 10.0
 
 
-def outcome(problem, solver: str):
+class Verdict(NamedTuple):
+    word: str  # proven, unproven, skipped, failed or wrong
+    detail: str = ""
+
+
+def check(case: Case, solver: str, gap: float = 0.0) -> Verdict:
     try:
-        return run_solver(problem, find_solver(solver).bind(None))
+        result = run_solver(case.pose(), find_solver(solver).bind(None), _TIME_LIMIT, gap)
     except Infeasible:
-        return None
+        return Verdict("wrong", "called infeasible") if len(case.sets) else Verdict("proven")
+    except NotApplicable:
+        return Verdict("skipped")
+    except Exception as error:
+        return Verdict("failed", repr(error))
+    if fault := false_claim(case, result, precision=2e-9 if solver in BACKENDS else 2e-13):
+        return Verdict("wrong", fault)
+    return Verdict("proven" if result.status == "optimal" else "unproven")
 
 
-def check(kind: str, seed: int) -> list[str]:
-    """The comparisons made. Every third problem has side constraints."""
+def false_claim(case: Case, result: Result, precision: float) -> str:
+    """What is untrue in the result, if anything. A proof may miss the share `precision` of a value."""
+    function, chosen = case.function, np.zeros(case.sets.shape[1])
+    chosen[result.selected] = 1
+    places = np.flatnonzero((case.sets == chosen).all(axis=1))
+    if not len(places):
+        return f"{result.selected} is not feasible"
+    values = function.values(np.vstack([case.sets, np.zeros_like(chosen)]))
+    value, optimum, empty = values[places[0]], values[:-1].max(), values[-1]
+    rounding = 1e-13 * max(function.size, abs(value))
+    slack = precision * max(abs(optimum), abs(optimum - empty)) + rounding
+    if function.whole:
+        rounding = slack = 0.0
+    if abs(result.value - value) > rounding:
+        return f"the value is {value}, not {result.value}"
+    if result.status == "optimal" and value < optimum - slack:
+        return f"{value} is called optimal, but {optimum} exists"
+    if result.upper_bound is not None and result.upper_bound < optimum - slack:
+        return f"the bound {result.upper_bound} is below {optimum}"
+    if result.guarantee is not None and value < result.guarantee * optimum - slack:
+        return f"{value} breaks the guarantee of {result.guarantee} of {optimum}"
+    return ""
+
+
+def case_of(seed: int) -> tuple[str, Case]:
+    kind, rng = _TURNS[seed % len(_TURNS)], np.random.default_rng([seed, 1])
+    most = 40 if rng.random() < _LARGE_SHARE and kind in LARGE_KINDS else int(rng.choice([9, 9, 9, 9, 12]))
+    return kind, random_case(seed, kind, constrained=rng.random() < 1 / 3, most=most)
+
+
+def verdicts(case: Case, seed: int, backend_share: float = _BACKEND_SHARE) -> Iterator[tuple[str, Verdict]]:
+    """Of `exact`, and now and then of a search that stops at a gap, and of a back end."""
+    rng = np.random.default_rng([seed, 2])
+    # Small cases of ROUGE would never reach Dinkelbach's iteration.
+    with patch.object(dinkelbach, "FEW_SETS", 0) if rng.random() < 0.5 else nullcontext():
+        yield "exact", check(case, "exact")
+        if rng.random() < _GAP_SHARE:
+            yield "gap", check(case, "search", gap=0.1)
+    if rng.random() < backend_share:
+        backend = BACKENDS[rng.integers(len(BACKENDS))]
+        yield backend, check(case, backend)
+
+
+def _tables(by_kind: dict[str, Counter], by_solver: dict[str, Counter]) -> str:
+    words = ["proven", "unproven", "skipped", "failed", "wrong"]
+    parts = []
+    for title, tallies, columns in [
+        ("solver", by_solver, words),
+        ("family", by_kind | {"all": sum(by_kind.values(), Counter())}, ["cases", "15 to 40 items", *words]),
+    ]:
+        rows = [[name, *(f"{tally[column]:,}" for column in columns)] for name, tally in tallies.items()]
+        parts.append(table([title, *columns], rows))
+    return "\n\n".join(parts)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=0, help="the first one")
+    parser.add_argument("--count", type=int, default=3000, help="of seeds")
+    parser.add_argument(
+        "--kind", action="append", choices=KINDS, help="pass over the seeds of other families"
+    )
+    parser.add_argument("--backend-share", type=float, default=_BACKEND_SHARE, help="of the cases")
+    parser.add_argument("--publish", action="store_true", help="write the tables into analysis/crosscheck.md")
+    options = parser.parse_args()
+    by_kind, by_solver = defaultdict(Counter), {name: Counter() for name in ("exact", "gap", *BACKENDS)}
+    seed = options.seed
     try:
-        # Every tenth is too large to enumerate, and deep enough to branch.
-        problem = random_problem(
-            seed, kind, seed % 3 == 0, most=9 if seed % 10 else 18 if "signed" in kind else 40
-        )
-    except Infeasible:
-        return []
-    try:
-        found, made = outcome(problem, "search"), ["problems"]
-    except SolverError:
-        return ["problems", "unproven"]
-    size = abs(problem.form.empty_value) + max(abs(problem.form.gain((), j)) for j in range(problem.n))
-    if found and found.status != "optimal":
-        return [*made, "unproven"]
-    if problem.n <= 9:
-        optimum = max(all_values(problem).values(), default=None)
-        agrees = found is None if optimum is None else found and abs(found.value - optimum) <= 1e-12 * size
-        made.append("enumeration" if agrees else "wrong")
-    other = outcome(problem, "scip") if seed % 5 == 0 else None
-    if found and other:
-        lead = (found.value - other.value) / (size or 1)
-        made.append(
-            "wrong"
-            if lead < -1e-11
-            else "scip wrong"
-            if lead > 1e-8 and other.status == "optimal"
-            else "scip"
-        )
-    elif seed % 5 == 0:
-        made.append("scip" if found is other else "wrong")
-    if any("wrong" in word for word in made):
-        print(kind, seed, made, file=sys.stderr)
-    return made
-
-
-def main(count: int = 2_500, first: int = 0) -> None:
-    rows = []
-    for kind in FORMS:
-        last = first + count * _SHARES.get(kind, 1)
-        made = Counter(
-            word for words in ordered_map(partial(check, kind), range(first, last)) for word in words
-        )
-        rows.append(
-            [
-                kind,
-                *(
-                    made[key]
-                    for key in ("problems", "enumeration", "scip", "wrong", "unproven", "scip wrong")
-                ),
-            ]
-        )
-        print(rows[-1], file=sys.stderr)
-    header = [
-        "form",
-        "problems",
-        "equal to enumeration",
-        "equal to SCIP",
-        "search wrong",
-        "search unproven",
-        "SCIP wrong",
-    ]
-    publish("crosscheck", table(header, rows), "exact.md")
-    raise SystemExit(any(row[4] for row in rows))
+        for seed in range(options.seed, options.seed + options.count):
+            if options.kind and _TURNS[seed % len(_TURNS)] not in options.kind:
+                continue
+            kind, case = case_of(seed)
+            for solver, (word, detail) in verdicts(case, seed, options.backend_share):
+                by_solver[solver][word] += 1
+                if solver != "gap" or word in ("wrong", "failed"):
+                    by_kind[kind][word] += 1
+                if word in ("wrong", "failed") or (word, solver) == ("unproven", "exact"):
+                    print(f"seed {seed}, {kind}, {solver}: {word} {detail}", file=sys.stderr)
+            by_kind[kind].update({"cases": 1, "15 to 40 items": int(case.sets.shape[1] >= 15)})
+            if (seed + 1) % 5000 == 0:
+                print(f"Done below seed {seed + 1}.", file=sys.stderr)
+    except KeyboardInterrupt:
+        print(f"Stopped; go on with --seed {seed}.", file=sys.stderr)
+    report = f"Seeds {options.seed:,} to {seed:,}.\n\n{_tables(by_kind, by_solver)}"
+    if options.publish:
+        publish("crosscheck", report, "../analysis/crosscheck.md")
+    else:
+        print(report)
+    raise SystemExit(any(tally["wrong"] or tally["failed"] for tally in by_solver.values()))
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main()

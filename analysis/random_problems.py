@@ -1,110 +1,171 @@
-"""Small awkward problems of every separable shape, and their optimum by plain enumeration."""
+"""Small awkward problems, with every feasible set and its value worked out apart from optsum."""
 
-from itertools import combinations
+import math
+from collections.abc import Callable
+from itertools import combinations, pairwise
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
+from analysis.random_functions import FAMILIES, SEPARABLE, Function, numbers, pick
 from optsum.algorithms.constraints import Constraints
 from optsum.algorithms.problem import Problem
-from optsum.forms.functions import (
-    Additive,
-    Coverage,
-    FacilityLocation,
-    FeatureBased,
-    ProbabilisticCoverage,
-    SaturatedCoverage,
-)
+from optsum.forms.compression import Chains, Compression, arc_ends
 from optsum.forms.separable import Separable
-from optsum.forms.shapes import CAP, TABLE
+from optsum.forms.shapes import TABLE
+
+KINDS = [*FAMILIES, "compression"]
+# Their definitions are cheap to evaluate on thousands of sets of up to 40 items.
+LARGE_KINDS = [kind for kind in FAMILIES if kind not in ("log-det", "overlap", "oracle")]
+_MOST_SETS = 12_000
+FORMS = {name: lambda rng, n, family=family: family(rng, n).form for name, family in SEPARABLE.items()}
 
 
-def numbers(rng, *shape):
-    """Few distinct values, so that ties abound, or all distinct."""
-    return rng.integers(1, 4, shape) / rng.choice([1, 10]) if rng.random() < 0.6 else rng.random(shape)
+class Case(NamedTuple):
+    pose: Callable[[], Problem]  # may raise Infeasible
+    function: Function
+    sets: np.ndarray  # the feasible ones, as rows of 0 and 1
 
 
-def matrix(rng, n, whole=False):
-    """With zeros, and now and then equal rows and columns."""
-    m = rng.integers(1, 14)
-    values = rng.integers(1, 4, (n, m)) if whole else numbers(rng, n, m)
-    values = values * (rng.random((n, m)) < rng.choice([0.2, 0.4, 0.9]))
-    if rng.random() < 0.4:
-        values[rng.integers(n)] = values[rng.integers(n)]
-        values[:, rng.integers(m)] = values[:, rng.integers(m)]
-    return sparse.csr_array(values.astype(float))
+def _sets_within(budget, costs):
+    masks, spent = np.zeros(1, np.int64), np.zeros(1)
+    for item, cost in enumerate(costs.tolist()):
+        fits = spent + cost <= budget * (1 + 1e-9)
+        masks, spent = np.append(masks, masks[fits] | 1 << item), np.append(spent, spent[fits] + cost)
+    return (masks[:, None] >> np.arange(len(costs)) & 1).astype(float)
 
 
-def weights(rng, values):
-    result = numbers(rng, values.shape[1]) * (rng.random(values.shape[1]) < 0.9)
-    result[0] *= rng.choice([1, 1, 1, 1e6])
-    return result
+def _budget(rng, n):
+    if n >= 15:  # like costs keep the sets few enough to list, and the bounds loose enough to need branching
+        costs = pick(rng, np.ones(n), rng.integers(5, 10, n).astype(float), 1 + rng.random(n))
+        size = max(size for size in range(n // 2) if math.comb(n, size) <= _MOST_SETS)
+        return float(costs.mean() * size), costs
+    costs = pick(rng, np.ones(n), rng.integers(0, 8, n), rng.integers(1, 30, n) / 10, rng.random(n))
+    costs = costs * pick(rng, 1, 1, 1e-6, 1e7)
+    # A budget that some set meets exactly is the hard case for rounding.
+    budget = costs[rng.random(n) < 0.4].sum() if rng.random() < 0.5 else costs.sum() * rng.random() * 0.7
+    return float(budget), costs
 
 
-def tables(rng, n, falling):
-    values = matrix(rng, n, whole=True)
-    slopes = -np.sort(-numbers(rng, 3, rng.integers(1, 6))) - falling * rng.random()
-    levels = np.cumsum(np.c_[np.zeros(3), slopes], axis=1)
-    return Separable(values, TABLE, weights(rng, values), rng.integers(0, 3, values.shape[1]), tables=levels)
-
-
-def mixture(rng, n):
-    first, second = rng.choice(list(MONOTONE), 2)
-    return FORMS[first](rng, n) + rng.choice([0.5, 2.0]) * FORMS[second](rng, n)
-
-
-MONOTONE = {
-    "coverage": lambda rng, n: Coverage((m := matrix(rng, n)).sign(), weights(rng, m)),
-    "clipped counts": lambda rng, n: Separable(
-        m := matrix(rng, n, whole=True), CAP, weights(rng, m), rng.integers(0, 5, m.shape[1])
-    ),
-    "saturated coverage": lambda rng, n: SaturatedCoverage(matrix(rng, n), rng.choice([0.1, 0.3, 0.6, 1])),
-    "facility location": lambda rng, n: FacilityLocation(m := matrix(rng, n), weights(rng, m)),
-    "square roots": lambda rng, n: FeatureBased(m := matrix(rng, n), "sqrt", weights(rng, m)),
-    "logarithms": lambda rng, n: FeatureBased(m := matrix(rng, n), "log", weights(rng, m)),
-    "probabilistic coverage": lambda rng, n: ProbabilisticCoverage(matrix(rng, n).minimum(1)),
-    "square roots after others": lambda rng, n: FeatureBased(m := matrix(rng, n)).given(m[[0]]),
-    "rising tables": lambda rng, n: tables(rng, n, False),
-}
-FORMS = MONOTONE | {
-    "falling tables": lambda rng, n: tables(rng, n, True),
-    "mixture": mixture,
-    "mixture with penalties": lambda rng, n: mixture(rng, n) + Additive(numbers(rng, n) - numbers(rng, n)),
-    "signed saturation": lambda rng, n: SaturatedCoverage(
-        matrix(rng, n).multiply(rng.choice([-1, 1, 1], (n, 1))), 0.4
-    ),
-}
-
-
-def constraints(rng, n, budget):
+def _rules(rng, n, budget):
     order = rng.permutation(n).tolist()
     choices = {
         "include": order[:1],
         "exclude": order[1:3],
         "max_items": int(rng.integers(0, 4)),
-        "min_cost": budget * rng.choice([0.5, 0.9]),
+        "min_cost": budget * pick(rng, 0.5, 0.9),
         "group_limit": int(rng.integers(1, 3)),
         "parents": [int(rng.integers(-1, item)) for item in range(n)],
     }
-    chosen = {name: value for name, value in choices.items() if rng.random() < 0.3}
-    return Constraints(groups=rng.integers(0, 3, n).tolist(), **chosen)
+    rules = {name: value for name, value in choices.items() if rng.random() < 0.3}
+    if "group_limit" in rules:
+        rules["groups"] = rng.integers(0, 3, n).tolist()
+    return rules
+
+
+def _feasible(budget, costs, rules):
+    sets = _sets_within(budget, costs)
+    fits = sets @ costs >= rules.get("min_cost", 0) * (1 - 1e-9)
+    fits &= sets[:, rules.get("include", [])].all(axis=1) & ~sets[:, rules.get("exclude", [])].any(axis=1)
+    fits &= sets.sum(axis=1) <= rules.get("max_items", np.inf)
+    if "groups" in rules:
+        fits &= (sets @ np.eye(3)[rules["groups"]] <= rules["group_limit"]).all(axis=1)
+    for item, parent in enumerate(rules.get("parents", ())):
+        if parent >= 0:
+            fits &= sets[:, item] <= sets[:, parent]
+    return sets[fits]
+
+
+def _posed(rng, form, budget, costs, rules):
+    """The problem, with each list in one of the containers that users pass."""
+    boxes = [list, tuple, np.array, pd.Series, iter]
+    item_boxes = [*boxes, set, lambda items: np.isin(np.arange(form.n), items)]
+    boxed = dict(rules)
+    for name in ("include", "exclude", "groups", "parents"):
+        if rules.get(name):
+            boxed[name] = pick(rng, *(item_boxes if name in ("include", "exclude") else boxes))(rules[name])
+    return Problem(form, budget, pick(rng, *boxes)(costs.tolist()), Constraints(**boxed) if rules else None)
+
+
+def _draw(rng, kind, constrained, most):
+    n = int(rng.integers(1, most + 1) if rng.random() < 0.2 else rng.integers(most - 3, most + 1))
+    if most >= 15:
+        n = int(rng.integers(15, most + 1))
+    function = FAMILIES[kind](rng, n) if isinstance(kind, str) else Function(kind(rng, n), None)
+    if kind in SEPARABLE and rng.random() < 0.5:
+        function = function.times(pick(rng, 1e-9, 1e12))
+    budget, costs = _budget(rng, n)
+    return function, budget, costs, _rules(rng, n, budget) if constrained else {}
 
 
 def random_problem(seed, kind, constrained=False, most=10):
-    rng = np.random.default_rng(seed)
-    n = int(rng.integers(1, most + 1) if rng.random() < 0.2 else rng.integers(most - 3, most + 1))
-    form = (FORMS[kind] if isinstance(kind, str) else kind)(rng, n)
-    if isinstance(kind, str):
-        form = form * rng.choice([1, 1, 1e-9, 1e12])
-    costs = [np.ones(n), rng.integers(0, 8, n), rng.integers(1, 30, n) / 10, rng.random(n)][rng.integers(4)]
-    costs = costs * rng.choice([1, 1, 1e-6, 1e7])
-    # A budget that some set meets exactly is the hard case for rounding.
-    budget = costs[rng.random(n) < 0.4].sum() if rng.random() < 0.5 else costs.sum() * rng.random() * 0.7
-    return Problem(form, float(budget), costs, constraints(rng, n, budget) if constrained else None)
+    """`kind` names a family, or is a function of (rng, n) that returns a form."""
+    function, budget, costs, rules = _draw(np.random.default_rng(seed), kind, constrained, most)
+    return Problem(function.form, budget, costs, Constraints(**rules) if rules else None)
+
+
+def random_case(seed, kind, constrained=False, most=9):
+    """With `most` of 15 or more, the case has at least 15 items."""
+    rng = np.random.default_rng([seed, *kind.encode()])
+    if kind == "compression":
+        return _compression(rng, constrained, most)
+    function, budget, costs, rules = _draw(rng, kind, constrained, most)
+    sets = _feasible(budget, costs, rules)
+    return Case(
+        lambda: _posed(np.random.default_rng(seed), function.form, budget, costs, rules), function, sets
+    )
+
+
+def _compression(rng, constrained, most):
+    """Sentences of phrases. A repeat is worth a share of the last use, and neighbours earn arcs."""
+    sizes = rng.integers(1, 4, max(most // 3, 1))
+    count, n = len(sizes), len(sizes) + sizes.sum()
+    bounds, owners = (
+        count + np.cumsum([0, *sizes]),
+        np.append(np.arange(count), np.arange(count).repeat(sizes)),
+    )
+    phrases = (np.arange(n) >= count).astype(int)
+    lengths, holds = rng.integers(1, 3, n) * phrases, np.eye(count)[owners] * phrases[:, None]
+    least = np.maximum(np.ceil(pick(rng, 0, 0.5) * (lengths @ holds)), 1)
+    keys = np.eye(4)[rng.integers(1, 4, n)] * phrases[:, None]
+    worth, own = np.append(0, numbers(rng, 3)), numbers(rng, n) * phrases * pick(rng, 0, 1)
+    table = np.cumsum([0, *pick(rng, 0, 0.5, 1) ** np.arange(n)])
+    junctions, (before, after, offsets) = numbers(rng, n, n) - numbers(rng, n, n), arc_ends(bounds)
+    scores = Separable(sparse.csr_array(keys), TABLE, worth, 0.0, tables=[table], additive=own)
+    chains = Chains(bounds, owners, offsets, junctions[before, after], np.append(least, lengths[count:]))
+    form = Compression(scores, chains)
+    costs, budget = (
+        (lengths, rng.integers(0, n + 2)) if rng.random() < 0.7 else (1 - phrases, pick(rng, 1, 2))
+    )
+    rules = {}
+    if constrained:
+        rules = pick(rng, {"include": [0]}, {"exclude": [0]}, {"min_cost": budget / 2}, {"max_items": 4})
+
+    def values(sets):
+        kept = [np.flatnonzero(row * phrases).tolist() for row in sets]
+        joined = [sum(junctions[a, b] for a, b in pairwise(row) if owners[a] == owners[b]) for row in kept]
+        return table[(sets @ keys).astype(int)] @ worth + sets @ own + joined
+
+    def pose():
+        # The search expects the rows that tie phrases to sentences to come first.
+        ties = sparse.csr_array(form.ties(), shape=(2 * count, n))
+        problem = Problem(form, budget, costs).limiting(ties, np.zeros(2 * count))
+        if "max_items" in rules:
+            problem = problem.limiting(np.ones((1, n)), rules["max_items"])
+        if "min_cost" in rules:
+            problem = problem.limiting(-costs[None], -rules["min_cost"])
+        return problem.fixing(rules.get("include", ()), rules.get("exclude", ()))
+
+    sets = _feasible(budget, costs, rules)
+    kept_lengths = (sets * lengths) @ holds
+    tied = np.where(sets[:, :count], kept_lengths >= least, kept_lengths == 0).all(axis=1)
+    return Case(pose, Function(form, values, size=30), sets[tied])
 
 
 def all_values(problem):
-    """The value of every feasible set, with no solver involved."""
+    """The value of every feasible set of any problem, by its own definition and with no solver involved."""
     sets = (list(s) for size in range(problem.n + 1) for s in combinations(range(problem.n), size))
     fitting = (s for s in sets if problem.cost(s) <= problem.budget * (1 + 1e-9))
     return {tuple(s): problem.value(s) for s in fitting if problem.feasible(s)}
