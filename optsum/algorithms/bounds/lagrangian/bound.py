@@ -84,7 +84,7 @@ def new_bound(
         if trial.free[item]:
             push(f, space, trial, item, f.gain(trial.state, item))
     offer(goal.best, space, trial, -1, 0.0)
-    queue = new_queue(np.zeros(n), np.empty(n, np.int64), space.costs)
+    queue = new_queue(np.zeros(n), np.empty(n, np.int64), space.costs, goal.deadline)
     complete(f, space, trial, queue, submodular and space.packing)
     offer(goal.best, space, trial, -1, 0.0)
 
