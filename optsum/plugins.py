@@ -38,6 +38,11 @@ class FileFunction:
         return cls(path, source, attribute)
 
     @property
+    def defined(self) -> bool:
+        """Whether the file's top level names the function, told without running it."""
+        return self.attribute in compile(self.source, self.path, "exec").co_names
+
+    @property
     def version(self) -> str:
         return sha256(self.source).hexdigest()[:8]
 

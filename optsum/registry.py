@@ -35,6 +35,7 @@ def _backend(name: str, title: str) -> "Callable[[Problem, Run], Answer]":
 
 _EXACT, _HEURISTIC, _BASELINE = Traits("exact"), Traits("heuristic"), Traits("baseline")
 _BACKENDS = {"cbc": "CBC", "scip": "SCIP", "highs": "HiGHS", "cp-sat": "CP-SAT", "pulp": "CBC through PuLP"}
+_PLUS = re.compile(r"\s+\+\s+")
 _HEURISTICS = "optsum.algorithms.heuristics"
 # A solver that adds one item at a time cannot compress: a sentence enters only with enough of its phrases.
 _ONE_AT_A_TIME = Traits("heuristic", stepwise=True, compresses=False)
@@ -134,7 +135,7 @@ def find_objective(objective: ObjectiveLike) -> Objective:
     if isinstance(objective, Objective):
         return objective
     typed, terms = os.fspath(objective), []
-    for term in re.split(r"\s+\+\s+", typed.strip()):
+    for term in _PLUS.split(typed.strip()):
         weight, _, name = term.rpartition("*")
         try:
             factor = float(weight or 1)
@@ -142,3 +143,26 @@ def find_objective(objective: ObjectiveLike) -> Objective:
             raise InputError(f"'{term}': a weight must be a number, as in 2*concepts") from None
         terms.append((factor, OBJECTIVES.find(name)))
     return Objective(typed, tuple(terms))
+
+
+def split_system(text: str) -> tuple[str, str]:
+    """The objective and the solver of `OBJECTIVE/SOLVER`, where either may be a path or be left out.
+
+    A file by itself is a solver if it defines `solve`.
+
+    >>> split_system("code/mine.py:a=2/greedy"), split_system("concepts/code/own.py"), split_system("lead")
+    (('code/mine.py:a=2', 'greedy'), ('concepts', 'code/own.py'), ('', 'lead'))
+    """
+    path = split_name(text)[0]
+    is_file = path.endswith(".py") and os.path.isfile(path)
+    if is_file and "/" not in text.partition(path)[2] and FileFunction.read(path, SOLVERS.attribute).defined:
+        return "", text
+    known = {"oracle", *OBJECTIVES.names()}
+    last_term = len(text) - len(_PLUS.split(text)[-1])
+    first_cut = text.index(path) + len(path) if is_file else 0
+    for cut in range(max(last_term, first_cut), len(text) + 1):
+        if text[cut : cut + 1] in ("/", ""):
+            name = split_name(text[last_term:cut].rpartition("*")[2])[0]
+            if name in known or name.endswith(".py"):
+                return text[:cut], text[cut + 1 :]
+    return "", text

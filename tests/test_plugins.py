@@ -10,7 +10,7 @@ from click.testing import CliRunner
 import optsum
 from optsum import plugins
 from optsum.cli.main import main
-from optsum.registry import find_objective
+from optsum.registry import find_objective, split_system
 from optsum.task import Task
 
 SENTENCES = [
@@ -99,6 +99,20 @@ def test_it_is_a_system_to_evaluate(name):
             row for row in rows("evaluate", "flood.json", *named, *ONE_SENTENCE) if name in row["system"]
         ]
         assert [row["sentences"] for row in found] == [[SENTENCES[1]]]
+
+
+@pytest.mark.parametrize(
+    ("objective", "solver"),
+    [
+        ("", "My_Code/last.py:back=2"),
+        ("longest", "My_Code/last.py"),
+        ("My_Code/Longest.py", "My_Code/last.py"),
+        ("2*My_Code/Longest.py + rouge:n=1+2", "greedy:r=0.5"),
+        ("My_Code/Longest.py + 2*js", ""),
+    ],
+)
+def test_a_system_splits_between_paths(objective, solver):
+    assert split_system(f"{objective}/{solver}".strip("/")) == (objective, solver)
 
 
 @both

@@ -50,8 +50,8 @@ def test_a_signature_is_spelled_as_in_stored_rows():
     settings = load_settings(time_limit=2.0, include=[0, 2], tree="induced", stem=False)
     signature = Task(TEXT, settings, 8).signature(find_objective("2*graph_cut + js"), find_solver("lead"))
     assert signature.startswith(
-        "objective:2*graph-cut:lambda=4:vectors=auto + js:units=stems:words=content|solver:lead|budget:8|"
-        "unit:words|split:auto|stem:false|seed:0|time-limit:2|include:0,2|tree:induced|optsum:"
+        "objective:2*graph-cut:lambda=4:vectors=auto + js:units=stems:words=content|solver:lead|"
+        "budget:8|unit:words|split:auto|stem:false|seed:0|time-limit:2|include:0,2|tree:induced|optsum:"
     )
     assert Signature(str(signature)).without("objective", "solver", "budget", "unit") == settings.signature
 

@@ -17,9 +17,10 @@ from optsum.instance import Instance
 from optsum.io.parallel import translation_of
 from optsum.io.row_fields import Row
 from optsum.methods import Objective, Solver
-from optsum.registry import OBJECTIVES, SOLVERS, find_objective, find_solver
+from optsum.registry import OBJECTIVES, SOLVERS, find_objective, find_solver, split_system
 from optsum.settings import Settings
 from optsum.signature import Signature
+from optsum.spec import split_name
 from optsum.task import Task
 
 FLOORS, CEILINGS = ("random", "lead"), ("apxopt", "oracle")
@@ -46,15 +47,15 @@ def _is_baseline(solver: Solver) -> bool:
 
 def _system(name: str, oracle: str) -> System:
     """`OBJECTIVE` (solved exactly), `OBJECTIVE/SOLVER`, a baseline, or `oracle`."""
-    first, _, solver = name.partition("/")
-    head = first.split(":")[0].strip().lower().replace("_", "-")
+    objective, solver = split_system(name)
+    head = split_name(objective or solver)[0]
     if head == "oracle":
         return System(name, find_objective(oracle), find_solver(solver or "exact"))
     if name == "apxopt" and oracle != "rouge":  # both ceilings aim at what the table shows
         return System(name, find_objective(oracle), find_solver("greedy"))
-    if head in OBJECTIVES.names() or "*" in head or "+" in head:
-        return System(name, find_objective(first), find_solver(solver or "exact"))
-    if head not in SOLVERS.names() and not name.endswith(".py"):
+    if objective:
+        return System(name, find_objective(objective), find_solver(solver or "exact"))
+    if head not in SOLVERS.names() and not head.endswith(".py"):
         raise unknown_name("system", head, ["oracle", *OBJECTIVES.names(), *SOLVERS.names()])
     chosen = find_solver(name)
     if chosen.traits.objective:
