@@ -50,7 +50,7 @@ def check_count(value: Any, name: str) -> float:
 def _is_missing(label: Any) -> bool:
     """NaN equals nothing, and pandas' NA does not know."""
     same = label == label
-    return not (isinstance(same, bool | np.bool_) and same)
+    return label is None or not (isinstance(same, bool | np.bool_) and same)
 
 
 def _group_labels(groups: Any, n: int) -> list[Hashable]:

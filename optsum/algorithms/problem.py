@@ -97,9 +97,8 @@ class Problem:
         if not isinstance(budget, int | float | np.number) or not budget >= 0:
             raise InputError(f"the budget must be a number that is not negative, not {budget!r}")
         self.form, self.n, self.budget = form, form.n, budget
-        self.costs = as_vector(
-            1.0 if costs is None else in_item_order(costs, self.n, "costs"), self.n, "costs"
-        )
+        costs = 1.0 if costs is None else in_item_order(costs, self.n, "costs")
+        self.costs = as_vector(costs, self.n, "costs")
         capacity = float(budget) * (1 + FIT_TOLERANCE) if budget < math.inf else 2 * float(self.costs.sum())
         no_entries = np.zeros(self.n + 1, dtype=np.int64)
         self.space = Space(self.costs, capacity, allowed=self.costs <= capacity, starts=no_entries)
@@ -170,9 +169,8 @@ class Problem:
     @property
     def constrained(self) -> bool:
         """Whether anything but the budget limits the choice."""
-        return (
-            bool(len(self.space.limits)) or (self.space.allowed != (self.costs <= self.space.capacity)).any()
-        )
+        space = self.space
+        return bool(len(space.limits) or (space.allowed != (self.costs <= space.capacity)).any())
 
     def value(self, selected: Iterable[int]) -> float:
         return self.form.value(selected)

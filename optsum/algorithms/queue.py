@@ -43,107 +43,121 @@ def density(gain: float, divisor: float) -> float:
 
 
 @leaf
-def _play(q: Queue, node: int) -> None:
-    left, right = q.winners[2 * node], q.winners[2 * node + 1]
-    wins = (q.keys[left] > q.keys[right]) | ((q.keys[left] == q.keys[right]) & (left < right))
-    q.winners[node] = left if wins else right
+def _play(queue: Queue, node: int) -> None:
+    left, right = queue.winners[2 * node], queue.winners[2 * node + 1]
+    wins = (queue.keys[left] > queue.keys[right]) | ((queue.keys[left] == queue.keys[right]) & (left < right))
+    queue.winners[node] = left if wins else right
 
 
 @leaf
-def rekey(q: Queue, item: int, key: float) -> None:
+def rekey(queue: Queue, item: int, key: float) -> None:
     """Lower an item's key; -inf takes it out."""
-    q.keys[item] = key
-    node = (len(q.keys) + item) >> 1
-    while node and q.winners[node] == item:
-        _play(q, node)
+    queue.keys[item] = key
+    node = (len(queue.keys) + item) >> 1
+    while node and queue.winners[node] == item:
+        _play(queue, node)
         node >>= 1
 
 
 @leaf
-def refresh(f: Any, q: Queue, p: Partial, item: int) -> None:
-    if q.stamps[item] != p.size[0]:
-        q.gains[item], q.stamps[item] = f.gain(p.state, item), p.size[0]
+def refresh(kernel: Any, queue: Queue, partial: Partial, item: int) -> None:
+    if queue.stamps[item] != partial.size[0]:
+        queue.gains[item], queue.stamps[item] = kernel.gain(partial.state, item), partial.size[0]
 
 
 @leaf
-def load(q: Queue, p: Partial, space: Space, room: float) -> None:
+def load(queue: Queue, partial: Partial, space: Space, room: float) -> None:
     """Enter every free item that costs at most `room`, at its last known gain."""
-    n = len(q.keys)
+    n = len(queue.keys)
     for item in range(n):
-        entered = p.free[item] and space.costs[item] <= room
-        q.keys[item] = density(q.gains[item], q.divisors[item]) if entered else -np.inf
-        q.winners[n + item] = item
+        entered = partial.free[item] and space.costs[item] <= room
+        queue.keys[item] = density(queue.gains[item], queue.divisors[item]) if entered else -np.inf
+        queue.winners[n + item] = item
     for node in range(n - 1, 0, -1):
-        _play(q, node)
+        _play(queue, node)
 
 
 @leaf
-def leader(f: Any, space: Space, p: Partial, q: Queue, fitting: bool) -> int:
+def leader(kernel: Any, space: Space, partial: Partial, queue: Queue, fitting: bool) -> int:
     """The best item at its true gain, given that old gains are upper bounds; -1 if none is left."""
     misses = 0
-    while len(q.keys) and q.keys[q.winners[1]] > -np.inf:
-        item = q.winners[1]
-        if fitting and not fits(space, p, item, space.limits):
-            rekey(q, item, -np.inf)
+    while len(queue.keys) and queue.keys[queue.winners[1]] > -np.inf:
+        item = queue.winners[1]
+        if fitting and not fits(space, partial, item, space.limits):
+            rekey(queue, item, -np.inf)
             misses += 1
-            if misses == 8 + len(q.keys) // 32:  # the budget is running out: one sweep is cheaper
-                load(q, p, space, p.room[0])
+            if misses == 8 + len(queue.keys) // 32:  # the budget is running out: one sweep is cheaper
+                load(queue, partial, space, partial.room[0])
             continue
-        if expired(q.timer):
+        if expired(queue.timer):
             break
-        refresh(f, q, p, item)
-        key = density(q.gains[item], q.divisors[item])
-        if key >= q.keys[item]:
+        refresh(kernel, queue, partial, item)
+        key = density(queue.gains[item], queue.divisors[item])
+        if key >= queue.keys[item]:
             return item
-        rekey(q, item, key)
+        rekey(queue, item, key)
     return -1
 
 
 @leaf
-def _scan(f: Any, space: Space, p: Partial, q: Queue) -> int:
+def _next_rival(
+    kernel: Any, space: Space, partial: Partial, queue: Queue, first: int, last: int, key: float
+) -> tuple[int, float]:
+    """The first item in the range whose gain might beat `key`, and that gain; else `last`."""
+    room = partial.room[0]
+    for item in range(max(first, 0), last):  # indices that are known not to be negative are faster
+        if partial.free[item] & (space.costs[item] <= room):
+            gain = kernel.gain(partial.state, item)
+            if gain >= key * queue.divisors[item] or key < 0:
+                return item, gain
+    return last, 0.0
+
+
+@leaf
+def _scan(kernel: Any, space: Space, partial: Partial, queue: Queue) -> int:
     """The best item that fits, by computing every gain."""
-    best, best_key, room = -1, -np.inf, p.room[0]
-    first, n = 0, len(q.keys)
-    while first < n:
-        last = first + allowance(q.timer, n - first)
-        if last == first:
-            return -1
-        for item in range(max(first, 0), last):  # indices that are known not to be negative are faster
-            if p.free[item] & (space.costs[item] <= room):
-                gain = f.gain(p.state, item)
-                if gain >= best_key * q.divisors[item] or best_key < 0:
-                    key = density(gain, q.divisors[item])
-                    if key > best_key and fits(space, p, item, space.limits):
-                        best, best_key = item, key
-                        q.gains[item], q.stamps[item] = gain, p.size[0]
-        first = last
+    best, best_key, item, granted = -1, -np.inf, 0, 0
+    while item < len(queue.keys):
+        if item == granted:
+            granted += allowance(queue.timer, len(queue.keys) - item)
+            if item == granted:
+                return -1
+        item, gain = _next_rival(kernel, space, partial, queue, item, granted, best_key)
+        if item < granted:
+            key = density(gain, queue.divisors[item])
+            if key > best_key and fits(space, partial, item, space.limits):
+                best, best_key = item, key
+                queue.gains[item], queue.stamps[item] = gain, partial.size[0]
+            item += 1
     return best
 
 
 @leaf
-def choose(f: Any, space: Space, p: Partial, q: Queue, lazy: bool, fill: bool) -> int:
+def choose(kernel: Any, space: Space, partial: Partial, queue: Queue, lazy: bool, fill: bool) -> int:
     """Greedy's next item, or -1. It must gain something, unless to `fill` or to reach a minimum."""
-    item = leader(f, space, p, q, True) if lazy else _scan(f, space, p, q)
-    if item < 0 or q.gains[item] > 0 or fill or not satisfied(space, p, -1):
+    item = (
+        leader(kernel, space, partial, queue, fitting=True) if lazy else _scan(kernel, space, partial, queue)
+    )
+    if item < 0 or queue.gains[item] > 0 or fill or not satisfied(space, partial, -1):
         return item
     return -1
 
 
 @leaf
-def complete(f: Any, space: Space, p: Partial, q: Queue, lazy: bool) -> None:
+def complete(kernel: Any, space: Space, partial: Partial, queue: Queue, lazy: bool) -> None:
     """Extend a set greedily for as long as that gains and the queue's time lasts."""
-    for item in range(len(q.keys)):
-        q.stamps[item] = -1
-        if p.free[item]:
-            if expired(q.timer):
+    for item in range(len(queue.keys)):
+        queue.stamps[item] = -1
+        if partial.free[item]:
+            if expired(queue.timer):
                 return
-            refresh(f, q, p, item)
-    load(q, p, space, p.room[0])
+            refresh(kernel, queue, partial, item)
+    load(queue, partial, space, partial.room[0])
     while True:
-        item = choose(f, space, p, q, lazy, False)
+        item = choose(kernel, space, partial, queue, lazy, fill=False)
         if item < 0:
             return
-        push(f, space, p, item, q.gains[item])
+        push(kernel, space, partial, item, queue.gains[item])
 
 
 @leaf

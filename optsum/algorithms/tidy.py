@@ -18,9 +18,9 @@ _MOST_WORK = 3e7
 
 
 @leaf
-def _replacement(f: Any, space: Space, others: Partial, item: int, alone: Floats, timer: Timer) -> int:
+def _replacement(kernel: Any, space: Space, others: Partial, item: int, alone: Floats, timer: Timer) -> int:
     """What should stand beside `others`: nothing if `item` is idle, else the first item as good."""
-    gain = f.gain(others.state, item)
+    gain = kernel.gain(others.state, item)
     if gain <= 0 and satisfied(space, others, -1):
         return _DROPPED
     if space.packing:
@@ -29,12 +29,12 @@ def _replacement(f: Any, space: Space, others: Partial, item: int, alone: Floats
             if alike and fits(space, others, rival, space.limits):
                 if expired(timer):
                     break
-                if f.gain(others.state, rival) >= gain - noise(gain):
+                if kernel.gain(others.state, rival) >= gain - noise(gain):
                     return rival
     return item
 
 
-def _tidy(f: Any, space: Space, state: Floats, items: Ints, twins_only: bool, deadline: float) -> bool:
+def _tidy(kernel: Any, space: Space, state: Floats, items: Ints, twins_only: bool, deadline: float) -> bool:
     """Replace `items` from the last one down, and tell whether the time sufficed.
 
     Each needs the set of all the others. `outside[level]` holds the items outside the current block
@@ -44,13 +44,13 @@ def _tidy(f: Any, space: Space, state: Floats, items: Ints, twins_only: bool, de
     levels = 0
     while 1 << levels < len(items):
         levels += 1
-    outside = [begin(f, space, state) for _ in range(levels + 1)]
+    outside = [begin(kernel, space, state) for _ in range(levels + 1)]
     alone = np.zeros(len(space.costs))
     for item in range(len(alone) if twins_only else 0):
         if expired(gains):
             return False
         if space.allowed[item]:
-            alone[item] = f.gain(outside[levels].state, item)
+            alone[item] = kernel.gain(outside[levels].state, item)
     for place in range(len(items) - 1, -1, -1):
         for level in range(levels - 1, -1, -1):
             width = 1 << level
@@ -61,8 +61,8 @@ def _tidy(f: Any, space: Space, state: Floats, items: Ints, twins_only: bool, de
                     if expired(additions):
                         return False
                     if item != _DROPPED:
-                        push(f, space, outside[level], item, 0.0)
-        items[place] = _replacement(f, space, outside[0], items[place], alone, gains)
+                        push(kernel, space, outside[level], item, 0.0)
+        items[place] = _replacement(kernel, space, outside[0], items[place], alone, gains)
         if interrupted(gains):
             return False
     return True

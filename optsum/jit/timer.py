@@ -13,6 +13,7 @@ from optsum.jit.kernel import Floats, jitable, leaf
 Timer = Floats
 _DEADLINE, _LAST_READING, _STRIDE, _STEPS_LEFT = range(4)  # a stride of 0 means that time is up
 _INTERVAL = 1e-3
+_UNWATCHED_STEPS = 128  # with only Ctrl-C to wait for, a short loop never reads the clock
 
 
 def _stride_growth() -> int:
@@ -28,6 +29,8 @@ def new_timer(deadline: float) -> Timer:
     """For one loop, or for several whose steps take about as long."""
     timer = np.zeros(4)
     timer[_DEADLINE], timer[_LAST_READING], timer[_STRIDE] = deadline, -np.inf, 1
+    if deadline == np.inf:
+        timer[_STEPS_LEFT] = _UNWATCHED_STEPS
     return timer
 
 

@@ -1,10 +1,10 @@
 """Partial enumeration: greedy from every small set."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from optsum.algorithms.bounds.lagrangian.linear import linear_bound
+from optsum.algorithms.bounds.lagrangian.linear import LinearBound, linear_bound
 from optsum.algorithms.heuristics.greedy import incumbent
 from optsum.algorithms.heuristics.guarantees import FULL, HALF, guarantee
 from optsum.algorithms.knapsack import pack
@@ -28,61 +28,57 @@ from optsum.jit.kernel import Floats, leaf
 from optsum.jit.timer import expired, interrupted, new_timer
 
 
+class _Plan(NamedTuple):
+    depth: int
+    submodular: bool
+    linear: LinearBound
+    deadline: float
+
+
 @leaf
 def _complete(
-    f: Any, space: Space, p: Partial, q: Queue, lazy: bool, best: Record, top: float, penalties: Floats
+    kernel: Any, space: Space, partial: Partial, queue: Queue, plan: _Plan, top: float, best: Record
 ) -> None:
-    """Finish a set greedily, giving up once its items' penalties show that it cannot win."""
-    for item in range(len(q.stamps)):
-        q.stamps[item] = -1
-    load(q, p, space, p.room[0])
+    """Finish a set greedily, giving up once `top`, less its new items' penalties, cannot win."""
+    for item in range(len(queue.stamps)):
+        queue.stamps[item] = -1
+    load(queue, partial, space, partial.room[0])
     while top > best.value[0]:
-        item = choose(f, space, p, q, lazy, False)
+        item = choose(kernel, space, partial, queue, lazy=plan.submodular and space.packing, fill=False)
         if item < 0:
-            offer(best, space, p, -1, 0.0)
+            offer(best, space, partial, -1, 0.0)
             return
-        push(f, space, p, item, q.gains[item])
-        top -= penalties[item]
+        push(kernel, space, partial, item, queue.gains[item])
+        top -= plan.linear.penalties[item]
 
 
-def _enumerate(
-    f: Any,
-    space: Space,
-    state: Floats,
-    depth: int,
-    submodular: bool,
-    best: Record,
-    top: float,
-    penalties: Floats,
-    deadline: float,
-) -> bool:
+def _enumerate(kernel: Any, space: Space, state: Floats, plan: _Plan, best: Record) -> bool:
     """Visit the seeds in lexicographic order, and tell whether the time sufficed for all.
 
-    No set is worth more than `top` less its items' penalties.
+    Two bounds hold for the sets that extend the seed at each level: `tops`, from the linear bound,
+    and `bounds`, from a fractional knapsack of the seed's gains in which room sells at `prices`.
     """
-    n = len(space.costs)
-    seeds = [begin(f, space, state) for _ in range(depth + 2)]
+    n, depth = len(space.costs), plan.depth
+    seeds = [begin(kernel, space, state) for _ in range(depth + 2)]
     work = seeds[-1]
     gains, everything = np.zeros((depth, n)), np.arange(n)
-    cursors, tops = np.zeros(depth + 1, np.int64), np.full(depth + 1, top)
+    cursors, tops = np.zeros(depth + 1, np.int64), np.full(depth + 1, plan.linear.top)
     bounds, prices = np.full(depth, np.inf), np.zeros(depth)
     packed, densities = np.empty(n + 1, np.int64), np.empty(n + 1)
-    q = new_queue(np.zeros(n), np.full(n, -1, np.int64), space.costs, deadline)
-    visits = new_timer(deadline)
+    queue = new_queue(np.zeros(n), np.full(n, -1, np.int64), space.costs, plan.deadline)
+    visits = new_timer(plan.deadline)
     level, entering = 0, True
     while level >= 0:
         seed = seeds[level]
         if entering:
-            entering = False
+            entering, room = False, seed.room[0]
             for item in range(n):
-                if expired(q.timer):
+                if expired(queue.timer):
                     return False
-                usable = seed.free[item] and space.costs[item] <= seed.room[0]
-                gains[level, item] = f.gain(seed.state, item) if usable else 0.0
-            if submodular:
-                bound, price, _, _ = pack(
-                    gains[level], space.costs, everything, seed.room[0], packed, densities
-                )
+                usable = seed.free[item] and space.costs[item] <= room
+                gains[level, item] = kernel.gain(seed.state, item) if usable else 0.0
+            if plan.submodular:
+                bound, price, _, _ = pack(gains[level], space.costs, everything, room, packed, densities)
                 bounds[level], prices[level] = seed.value[0] + bound, price
         item = cursors[level]
         if item == n or tops[level] <= best.value[0]:
@@ -90,22 +86,20 @@ def _enumerate(
             continue
         cursors[level] += 1
         gain = gains[level, item]
-        if not fits(space, seed, item, space.limits) or (gain <= 0 and submodular and space.packing):
+        if not fits(space, seed, item, space.limits) or (gain <= 0 and plan.submodular and space.packing):
             continue
-        tops[level + 1] = tops[level] - penalties[item]
+        tops[level + 1] = tops[level] - plan.linear.penalties[item]
         marginal = bounds[level] + min(0.0, gain - prices[level] * space.costs[item])
         if min(tops[level + 1], marginal) <= best.value[0]:
             continue
-        if expired(visits):
-            return False
         child = seeds[level + 1]
         copy_into(child, seed)
-        push(f, space, child, item, gain)
+        push(kernel, space, child, item, gain)
         offer(best, space, child, -1, 0.0)
         copy_into(work, child)
-        assign(q.gains, gains[level])
-        _complete(f, space, work, q, submodular and space.packing, best, tops[level + 1], penalties)
-        if interrupted(q.timer):
+        assign(queue.gains, gains[level])
+        _complete(kernel, space, work, queue, plan, tops[level + 1], best)
+        if interrupted(queue.timer) or expired(visits):
             return False
         if level + 1 < depth:
             level, entering = level + 1, True
@@ -120,11 +114,9 @@ def enumerate_seeds(problem: Problem, run: Run, *, depth: int = 2) -> Answer:
     form, floor = problem.form, incumbent(problem, run)
     if run.remaining <= 0:
         return floor._replace(timed_out=True)
-    best = record_of(problem, floor.selected)
-    top, penalties = linear_bound(problem, run, floor.selected)
-    arguments = (problem.space, form.start(), depth, form.submodular, best, top, penalties, run.deadline)
-    ended = run_kernel(_enumerate, form.kernel, *arguments)
+    best, linear = record_of(problem, floor.selected), linear_bound(problem, run, floor.selected)
+    plan = _Plan(depth=int(depth), submodular=bool(form.submodular), linear=linear, deadline=run.deadline)
+    ended = run_kernel(_enumerate, form.kernel, problem.space, form.start(), plan, best)
+    bound = min(floor.bound, form.empty_value + linear.top)
     ratio = guarantee(problem, FULL if ended and depth > 1 else HALF)
-    return Answer(
-        items_of(best), min(floor.bound, form.empty_value + top), guarantee=ratio, timed_out=not ended
-    )
+    return Answer(items_of(best), bound, guarantee=ratio, timed_out=floor.timed_out or not ended)

@@ -45,12 +45,13 @@ class _Variant(NamedTuple):
     sample_size: int = 0  # rank only this many random items at each step; 0 ranks all
 
 
-class _Properties(NamedTuple):
-    """What the function allows."""
-
+class _Plan(NamedTuple):
+    variant: _Variant
     submodular: bool
     monotone: bool
     lazy: bool  # old gains bound new ones, and that saves work
+    seed: Ints
+    deadline: float
 
 
 @jitable
@@ -71,69 +72,73 @@ def _divisors(space: Space, r: float) -> Floats:
 
 
 @leaf
-def _knapsack_bound(f: Any, space: Space, p: Partial, q: Queue, room: float, pool: Ints, lazy: bool) -> float:
+def _knapsack_bound(
+    kernel: Any, space: Space, partial: Partial, queue: Queue, room: float, pool: Ints, lazy: bool
+) -> float:
     """f(S) plus a fractional knapsack of the gains at S, over all the room that there was at first."""
     if not lazy:
         for item in range(len(pool)):
-            if not p.free[item] or space.costs[item] > room:
-                q.gains[item] = 0.0
-            elif q.stamps[item] != p.size[0]:
-                if expired(q.timer):
+            if not partial.free[item] or space.costs[item] > room:
+                queue.gains[item] = 0.0
+            elif queue.stamps[item] != partial.size[0]:
+                if expired(queue.timer):
                     return np.inf
-                refresh(f, q, p, item)
-        return p.value[0] + pack(q.gains, space.costs, pool, room, q.winners, q.keys)[0]
-    load(q, p, space, room)
+                refresh(kernel, queue, partial, item)
+        return partial.value[0] + pack(queue.gains, space.costs, pool, room, queue.winners, queue.keys)[0]
+    load(queue, partial, space, room)
     packed = 0.0
     while True:
-        item = leader(f, space, p, q, False)
-        if item < 0 or q.gains[item] <= 0:
+        item = leader(kernel, space, partial, queue, fitting=False)
+        if item < 0 or queue.gains[item] <= 0:
             break
         if space.costs[item] > room:
-            packed += q.gains[item] * (room / space.costs[item])
+            packed += queue.gains[item] * (room / space.costs[item])
             break
-        packed += q.gains[item]
+        packed += queue.gains[item]
         room -= space.costs[item]
-        rekey(q, item, -np.inf)
-    return np.inf if interrupted(q.timer) else p.value[0] + packed * _RANKING_ERROR
+        rekey(queue, item, -np.inf)
+    return np.inf if interrupted(queue.timer) else partial.value[0] + packed * _RANKING_ERROR
 
 
 @leaf
-def _value_of_all(f: Any, space: Space, p: Partial, q: Queue) -> float:
-    """No set beats all items together under a monotone function. This uses `p` up."""
-    for item in range(len(p.free)):
-        if p.free[item]:
-            if expired(q.timer):
+def _value_of_all(kernel: Any, space: Space, partial: Partial, queue: Queue) -> float:
+    """No set beats all items together under a monotone function. This uses `partial` up."""
+    for item in range(len(partial.free)):
+        if partial.free[item]:
+            if expired(queue.timer):
                 return np.inf
-            push(f, space, p, item, f.gain(p.state, item))
-    return p.value[0]
+            push(kernel, space, partial, item, kernel.gain(partial.state, item))
+    return partial.value[0]
 
 
 @leaf
-def _first_pass(f: Any, space: Space, p: Partial, q: Queue, best: Record) -> None:
+def _first_pass(kernel: Any, space: Space, partial: Partial, queue: Queue, best: Record) -> None:
     """Compute every gain, and offer the best single item."""
-    for item in range(len(p.free)):
-        if p.free[item]:
-            if expired(q.timer):
+    for item in range(len(partial.free)):
+        if partial.free[item]:
+            if expired(queue.timer):
                 return
-            refresh(f, q, p, item)
-            gain = q.gains[item]
-            if gain > 0 and beats(p.value[0] + gain, best) and fits(space, p, item, space.limits):
-                offer(best, space, p, item, gain)
+            refresh(kernel, queue, partial, item)
+            gain = queue.gains[item]
+            if gain > 0 and beats(partial.value[0] + gain, best) and fits(space, partial, item, space.limits):
+                offer(best, space, partial, item, gain)
 
 
 @leaf
-def _sample(f: Any, space: Space, p: Partial, q: Queue, pool: Ints, size: int, seed: Ints) -> int:
+def _sample(
+    kernel: Any, space: Space, partial: Partial, queue: Queue, pool: Ints, size: int, seed: Ints
+) -> int:
     """The best of `size` random items that fit and gain."""
     best, best_key = -1, 0.0
     for place in range(len(pool)):
         other = place + draw(seed, len(pool) - place)
         item = pool[other]
         pool[other], pool[place] = pool[place], item
-        if fits(space, p, item, space.limits):
-            if expired(q.timer):
+        if fits(space, partial, item, space.limits):
+            if expired(queue.timer):
                 return -1
-            refresh(f, q, p, item)
-            key = density(q.gains[item], q.divisors[item])
+            refresh(kernel, queue, partial, item)
+            key = density(queue.gains[item], queue.divisors[item])
             if key > best_key or (key == best_key and item < best):
                 best, best_key = item, key
             size -= 1
@@ -142,13 +147,11 @@ def _sample(f: Any, space: Space, p: Partial, q: Queue, pool: Ints, size: int, s
     return best
 
 
-def _greedy(
-    f: Any, space: Space, state: Floats, variant: _Variant, holds: _Properties, seed: Ints, deadline: float
-) -> tuple[Ints, int, float, bool]:
-    """Returns the items in order, their number (-1 for no set), the bound, and whether time ran out."""
-    n, lazy = len(space.costs), holds.lazy
-    p = begin(f, space, state)
-    forced_size, room = p.size[0], p.room[0]
+def _greedy(kernel: Any, space: Space, state: Floats, plan: _Plan) -> tuple[Ints, int, float, bool, bool]:
+    """The items in order, their number (-1 for no set), a bound, and whether set and bound had their time."""
+    n, variant, lazy, deadline = len(space.costs), plan.variant, plan.lazy, plan.deadline
+    partial = begin(kernel, space, state)
+    forced_size, room = partial.size[0], partial.room[0]
     gains, stamps, pool = np.zeros(n), np.full(n, -1, np.int64), np.arange(n)
     costs = _divisors(space, 1.0)
     ranked = new_queue(gains, stamps, costs if variant.r == 1 else _divisors(space, variant.r), deadline)
@@ -157,39 +160,41 @@ def _greedy(
     steps = new_timer(deadline)
     best, augmented = new_record(n), new_record(n)
 
-    _first_pass(f, space, p, ranked, augmented)
-    bound = np.inf
-    if holds.submodular:
-        bound = _knapsack_bound(f, space, p, by_cost, room, pool, False)
-    prefixes_bound = holds.submodular and holds.monotone
+    _first_pass(kernel, space, partial, ranked, augmented)
+    bound, prefixes_bound = np.inf, plan.submodular and plan.monotone
+    if plan.submodular:
+        bound = _knapsack_bound(kernel, space, partial, by_cost, room, pool, lazy=False)
     if lazy:
-        load(ranked, p, space, room)
-        load(by_gain, p, space, room)
+        load(ranked, partial, space, room)
+        load(by_gain, partial, space, room)
     while not expired(steps):
         if variant.augment:
-            item = choose(f, space, p, by_gain, lazy, False)
+            item = choose(kernel, space, partial, by_gain, lazy, fill=False)
             if item >= 0:
-                offer(augmented, space, p, item, gains[item])
-        item = _sample(f, space, p, ranked, pool, variant.sample_size, seed) if variant.sample_size else -1
+                offer(augmented, space, partial, item, gains[item])
+        item = -1
+        if variant.sample_size:
+            item = _sample(kernel, space, partial, ranked, pool, variant.sample_size, plan.seed)
         if item < 0:
-            item = choose(f, space, p, ranked, lazy, variant.fill)
+            item = choose(kernel, space, partial, ranked, lazy, variant.fill)
         if item < 0:
             break
-        if prefixes_bound and p.size[0] > forced_size and n <= _FEW_ITEMS:
-            bound = min(bound, _knapsack_bound(f, space, p, by_cost, room, pool, lazy))
-        push(f, space, p, item, gains[item])
-    timed_out = interrupted(steps) or interrupted(ranked.timer) or interrupted(by_gain.timer)
-    offer(best, space, p, -1, 0.0)
+        if prefixes_bound and partial.size[0] > forced_size and n <= _FEW_ITEMS:
+            bound = min(bound, _knapsack_bound(kernel, space, partial, by_cost, room, pool, lazy))
+        push(kernel, space, partial, item, gains[item])
+    finished = not (interrupted(steps) or interrupted(ranked.timer) or interrupted(by_gain.timer))
+    bounded = finished and not interrupted(by_cost.timer)
+    offer(best, space, partial, -1, 0.0)
     if beats(augmented.value[0], best):
         best = augmented
 
-    if prefixes_bound and not timed_out:
+    if prefixes_bound and finished:
         by_cost = new_queue(gains, stamps, costs, deadline)
-        if p.size[0] > forced_size:
-            bound = min(bound, _knapsack_bound(f, space, p, by_cost, room, pool, lazy))
+        if partial.size[0] > forced_size:
+            bound = min(bound, _knapsack_bound(kernel, space, partial, by_cost, room, pool, lazy))
         if n <= _FEW_ITEMS:
-            bound = min(bound, _value_of_all(f, space, p, by_cost))
-    return best.items, best.size[0], bound, timed_out
+            bound = min(bound, _value_of_all(kernel, space, partial, by_cost))
+    return best.items, best.size[0], bound, finished, bounded and not interrupted(by_cost.timer)
 
 
 def _run(problem: Problem, run: Run, variant: _Variant, ratio: float | None = None) -> Answer:
@@ -200,31 +205,21 @@ def _run(problem: Problem, run: Run, variant: _Variant, ratio: float | None = No
         kernel, state, lazy = eager.kernel, eager.state, False
     else:
         kernel, state, lazy = form.kernel, form.start(), form.submodular and problem.space.packing
-    holds = _Properties(bool(form.submodular), bool(form.monotone), bool(lazy))
     seed = new_seed(run.seed) if variant.sample_size else _NO_SEED
-    items, size, bound, timed_out = run_kernel(
-        _greedy, kernel, problem.space, state, variant, holds, seed, run.hard_deadline
-    )
-    return Answer(
-        items[:size].tolist() if size >= 0 else None,
-        form.empty_value + bound,
-        guarantee=None if timed_out else ratio,
-        timed_out=bool(timed_out),
-    )
+    plan = _Plan(variant, bool(form.submodular), bool(form.monotone), bool(lazy), seed, run.hard_deadline)
+    items, size, bound, finished, bounded = run_kernel(_greedy, kernel, problem.space, state, plan)
+    selected, ratio = items[:size].tolist() if size >= 0 else None, ratio if finished else None
+    return Answer(selected, form.empty_value + bound, guarantee=ratio, timed_out=not bounded)
 
 
-def _check_exponent(problem: Problem, r: float) -> None:
+def greedy(problem: Problem, run: Run, *, r: float = 1.0, fill: bool = False) -> Answer:
+    """Modified greedy on gain / cost^r, or the best single item. (1-1/e)/2 at r=1, less at other r."""
     if not 0 <= r <= 10:
         raise InputError(f"r must lie between 0 and 10, not {r}")
     if r > 1:
         costs = problem.costs[problem.space.allowed & (problem.costs > 0)]
         if len(costs) and r * np.ptp(np.log10(costs)) > _MOST_DECADES:
             raise InputError(f"r={r:g} is too large for costs from {costs.min():g} to {costs.max():g}")
-
-
-def greedy(problem: Problem, run: Run, *, r: float = 1.0, fill: bool = False) -> Answer:
-    """Modified greedy on gain / cost^r, or the best single item. (1-1/e)/2 at r=1, less at other r."""
-    _check_exponent(problem, r)
     return _run(problem, run, _Variant(r=float(r), fill=bool(fill)), guarantee(problem, HALF, r))
 
 

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from optsum.algorithms.problem import Problem
 
 FULL = 1 - 1 / math.e
@@ -14,7 +16,7 @@ def guarantee(problem: Problem, unequal_costs: float, r: float = 1.0) -> float |
     if not (form.monotone and form.submodular and form.normalized) or len(space.limits):
         return None
     costs = space.costs[space.allowed]
-    if not len(costs) or costs.min() == costs.max():
+    if not np.count_nonzero(costs != costs[:1]):
         return FULL
     if r == 1:
         return unequal_costs

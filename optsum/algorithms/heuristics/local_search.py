@@ -1,6 +1,6 @@
 """Tabu search over additions, removals and swaps, with noisy greedy restarts."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,82 +32,81 @@ _WINDOW = 64  # the most members tried for removal in one move
 _BLOCK = 32
 
 
+class _Plan(NamedTuple):
+    submodular: bool
+    top: float  # a bound: a set worth this much ends the search
+    patience: int  # so do this many moves that bring nothing
+    seed: Ints
+    deadline: float
+
+
 @leaf
 def _best_addition(
-    space: Space, p: Partial, gains: Floats, barred: Ints, move: int, best: Record, to_beat: float
+    space: Space, partial: Partial, gains: Floats, barred: Ints, move: int, best: Record, to_beat: float
 ) -> int:
     """The item that takes the set's value highest above `to_beat`; a barred one only for a new record."""
-    chosen, least, room = -1, to_beat - p.value[0], p.room[0]
+    chosen, least, room = -1, to_beat - partial.value[0], partial.room[0]
     for first in range(0, len(gains), _BLOCK):
         last, hopeful = min(first + _BLOCK, len(gains)), False
         for item in range(np.uint64(first), np.uint64(last)):  # a test that vectorizes
             hopeful |= (gains[item] > least) & (space.costs[item] <= room)
         for item in range(first, last if hopeful else 0):
-            if gains[item] > least and fits(space, p, item, space.limits) and satisfied(space, p, item):  # noqa: SIM102
-                if barred[item] < move or beats(p.value[0] + gains[item], best):
+            if gains[item] > least and fits(space, partial, item, space.limits):
+                admitted = barred[item] < move or beats(partial.value[0] + gains[item], best)
+                if admitted and satisfied(space, partial, item):
                     chosen, least = item, gains[item]
     return chosen
 
 
 @leaf
-def _rebuild(f: Any, space: Space, origin: Partial, items: Ints, p: Partial, timer: Timer) -> None:
-    """Make `p` the set of `items`, from scratch so that no rounding error piles up."""
-    copy_into(p, origin)
+def _rebuild(kernel: Any, space: Space, origin: Partial, items: Ints, partial: Partial, timer: Timer) -> None:
+    """Make `partial` the set of `items`, from scratch so that no rounding error piles up."""
+    copy_into(partial, origin)
     for item in items:
-        if p.free[item] and not expired(timer):
-            push(f, space, p, item, f.gain(p.state, item))
+        if partial.free[item] and not expired(timer):
+            push(kernel, space, partial, item, kernel.gain(partial.state, item))
 
 
-def _tabu(
-    f: Any,
-    space: Space,
-    state: Floats,
-    index: Index,
-    submodular: bool,
-    best: Record,
-    top: float,
-    patience: int,
-    seed: Ints,
-    deadline: float,
-) -> bool:
-    """Improve `best` until it nears the bound `top` or patience ends; tell whether time ran out first."""
-    n = len(space.costs)
-    origin, p, rest = begin(f, space, state), begin(f, space, state), begin(f, space, state)
+def _tabu(kernel: Any, space: Space, state: Floats, index: Index, plan: _Plan, best: Record) -> bool:
+    """Improve `best`, and tell whether time ran out. An item is barred up to the move in `barred`."""
+    n, seed, restart_every = len(space.costs), plan.seed, min(5000, plan.patience // 5)
+    origin = begin(kernel, space, state)
+    partial, rest = begin(kernel, space, state), begin(kernel, space, state)
     gains, rest_gains, barred = np.zeros(n), np.zeros(n), np.zeros(n, np.int64)
-    q = new_queue(np.zeros(n), np.zeros(n, np.int64), np.zeros(n), deadline)
-    timer, swaps = q.timer, new_timer(deadline)  # one counts gains, the other passes over all items
-    _rebuild(f, space, origin, best.items[: max(best.size[0], 0)], p, timer)
-    move, last_gain, restart_at, stale = 0, 0, min(5000, patience // 5), True
-    while move - last_gain < patience and top > cutoff(best.value[0], 0.0, 0.0):
+    queue = new_queue(np.zeros(n), np.zeros(n, np.int64), np.zeros(n), plan.deadline)
+    timer, swaps = queue.timer, new_timer(plan.deadline)  # one counts gains, the other passes over all items
+    _rebuild(kernel, space, origin, best.items[: max(best.size[0], 0)], partial, timer)
+    move, last_gain, restart_at, stale = 0, 0, restart_every, True
+    while move - last_gain < plan.patience and plan.top > cutoff(best.value[0], 0.0, 0.0):
         move += 1
         if move >= restart_at:
-            copy_into(p, origin)
+            copy_into(partial, origin)
             for item in range(n):
-                q.divisors[item] = space.costs[item] * (1 + draw(seed, 1000) / 2000)
-            complete(f, space, p, q, submodular and space.packing)
-            restart_at, stale = move + min(5000, patience // 5), True
+                queue.divisors[item] = space.costs[item] * (1 + draw(seed, 1000) / 2000)
+            complete(kernel, space, partial, queue, lazy=plan.submodular and space.packing)
+            restart_at, stale = move + restart_every, True
         if stale:
-            update_gains(f, index, -1, p, p, gains, timer)
+            update_gains(kernel, index, -1, partial, partial, gains, timer)
             stale = False
-        if offer(best, space, p, -1, 0.0):
+        if offer(best, space, partial, -1, 0.0):
             last_gain = move
         if interrupted(timer) or expired(swaps):
             return True
         # An addition must gain, or it would only clutter the set.
-        to_beat = p.value[0] if satisfied(space, p, -1) else -np.inf
-        leaving, entering = -1, _best_addition(space, p, gains, barred, move, best, to_beat)
-        value = p.value[0] + gains[entering] if entering >= 0 else -np.inf
-        members = p.size[0] - origin.size[0]
+        to_beat = partial.value[0] if satisfied(space, partial, -1) else -np.inf
+        leaving, entering = -1, _best_addition(space, partial, gains, barred, move, best, to_beat)
+        value = partial.value[0] + gains[entering] if entering >= 0 else -np.inf
+        members = partial.size[0] - origin.size[0]
         offset = draw(seed, max(members, 1))
         for turn in range(min(members, _WINDOW)):
             place = origin.size[0] + (offset + turn) % members
-            if barred[p.items[place]] >= move:
+            if barred[partial.items[place]] >= move:
                 continue
-            take_out(f, space, index, origin, p, place, rest, timer)
-            if rest.value[0] > max(value, p.value[0]) and satisfied(space, rest, -1):
+            take_out(kernel, space, index, origin, partial, place, rest, timer)
+            if rest.value[0] > max(value, partial.value[0]) and satisfied(space, rest, -1):
                 leaving, entering, value = place, -1, rest.value[0]
             assign(rest_gains, gains)
-            update_gains(f, index, p.items[place], p, rest, rest_gains, timer)
+            update_gains(kernel, index, partial.items[place], partial, rest, rest_gains, timer)
             if interrupted(timer) or expired(swaps):
                 return True
             item = _best_addition(space, rest, rest_gains, barred, move, best, value)
@@ -116,21 +115,21 @@ def _tabu(
         if leaving < 0 and entering < 0 and members:
             leaving = origin.size[0] + offset  # no swap fits, so make room
         if leaving >= 0:
-            item = p.items[leaving]
+            item = partial.items[leaving]
             barred[item] = move + 5 + draw(seed, 10)
-            take_out(f, space, index, origin, p, leaving, rest, timer)
-            update_gains(f, index, item, p, rest, gains, timer)
-            _rebuild(f, space, origin, rest.items[: rest.size[0]], p, timer)
+            take_out(kernel, space, index, origin, partial, leaving, rest, timer)
+            update_gains(kernel, index, item, partial, rest, gains, timer)
+            _rebuild(kernel, space, origin, rest.items[: rest.size[0]], partial, timer)
             if interrupted(timer):
                 return True
             stale = not len(index.items)
         if entering >= 0:
             barred[entering] = move + 1 + draw(seed, 3)
-            copy_into(rest, p)
-            push(f, space, p, entering, f.gain(p.state, entering))
-            update_gains(f, index, entering, rest, p, gains, timer)
+            copy_into(rest, partial)
+            push(kernel, space, partial, entering, kernel.gain(partial.state, entering))
+            update_gains(kernel, index, entering, rest, partial, gains, timer)
             stale = False
-    offer(best, space, p, -1, 0.0)
+    offer(best, space, partial, -1, 0.0)
     return False
 
 
@@ -145,9 +144,14 @@ def improve(problem: Problem, run: Run, floor: Answer, patience: int = 0) -> Ans
         return floor._replace(timed_out=True)
     form = problem.form
     best = record_of(problem, floor.selected)
-    top = min(linear_bound(problem, run, floor.selected)[0], floor.bound - form.empty_value)
+    top = min(linear_bound(problem, run, floor.selected).top, floor.bound - form.empty_value)
     indexed, index = index_of(form, applies(problem))
-    moves = patience if patience > 0 else max(200, problem.n**2 // 2)
-    arguments = (index, form.submodular, best, top, moves, new_seed(run.seed), run.deadline)
-    timed_out = run_kernel(_tabu, indexed.kernel, problem.space, indexed.start(), *arguments)
-    return Answer(items_of(best), form.empty_value + top, timed_out=timed_out)
+    plan = _Plan(
+        submodular=bool(form.submodular),
+        top=float(top),
+        patience=patience if patience > 0 else max(200, problem.n**2 // 2),
+        seed=new_seed(run.seed),
+        deadline=run.deadline,
+    )
+    timed_out = run_kernel(_tabu, indexed.kernel, problem.space, indexed.start(), index, plan, best)
+    return Answer(items_of(best), form.empty_value + top, timed_out=floor.timed_out or timed_out)

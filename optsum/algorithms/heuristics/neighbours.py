@@ -42,46 +42,54 @@ def index_of(form: Form, by_column: bool) -> tuple[Form, Index]:
 
 @leaf
 def update_gains(
-    f: Any, index: Index, item: int, old: Partial, new: Partial, gains: Floats, timer: Timer
+    kernel: Any, index: Index, item: int, old: Partial, new: Partial, gains: Floats, timer: Timer
 ) -> None:
     """Carry all gains from one set to another that differs in `item`; with -1, compute them anew."""
     if item < 0 or not len(index.items):
         for other in range(len(gains)):
             if expired(timer):
                 return
-            gains[other] = f.gain(new.state, other) if new.free[other] or len(index.items) else 0.0
+            gains[other] = kernel.gain(new.state, other) if new.free[other] or len(index.items) else 0.0
         return
-    g = index.by_item
-    for u in g.columns[g.starts[item] : g.starts[item + 1]]:
-        shape, parameter, before, after = g.shapes[u], g.parameters[u], old.state[u], new.state[u]
+    entries = index.by_item
+    for column in entries.columns[entries.starts[item] : entries.starts[item + 1]]:
+        shape, parameter = entries.shapes[column], entries.parameters[column]
+        before, after = old.state[column], new.state[column]
         if before == after or (shape == CAP and min(before, after) >= parameter):
             continue
         if index.binary:
-            change = g.weights[u] if after < before else -g.weights[u]
-            for entry in range(index.starts[u], index.starts[u + 1]):
+            change = entries.weights[column] if after < before else -entries.weights[column]
+            for entry in range(index.starts[column], index.starts[column + 1]):
                 gains[index.items[entry]] += change
         else:
-            for entry in range(index.starts[u], index.starts[u + 1]):
+            for entry in range(index.starts[column], index.starts[column + 1]):
                 amount = index.amounts[entry]
-                change = rise(shape, parameter, g.tables, after, amount)
-                change -= rise(shape, parameter, g.tables, before, amount)
-                gains[index.items[entry]] += g.weights[u] * change
+                change = rise(shape, parameter, entries.tables, after, amount)
+                change -= rise(shape, parameter, entries.tables, before, amount)
+                gains[index.items[entry]] += entries.weights[column] * change
 
 
 @leaf
 def take_out(
-    f: Any, space: Space, index: Index, origin: Partial, p: Partial, place: int, rest: Partial, timer: Timer
+    kernel: Any,
+    space: Space,
+    index: Index,
+    origin: Partial,
+    partial: Partial,
+    place: int,
+    rest: Partial,
+    timer: Timer,
 ) -> None:
-    """Make `rest` the set `p` without its member at `place`, which may not come back."""
-    item, g = p.items[place], index.by_item
+    """Make `rest` the set `partial` without its member at `place`, which may not come back."""
+    item, entries = partial.items[place], index.by_item
     subtractable = len(index.items) > 0
     if subtractable:
-        copy_into(rest, p)
-        for entry in range(g.starts[item], g.starts[item + 1]):
-            u = g.columns[entry]
-            left = p.state[u] - g.amounts[entry]
-            if g.shapes[u] != MAX:
-                rest.state[u] = left if left > 1e-12 * p.state[u] else 0.0
+        copy_into(rest, partial)
+        for entry in range(entries.starts[item], entries.starts[item + 1]):
+            column = entries.columns[entry]
+            left = partial.state[column] - entries.amounts[entry]
+            if entries.shapes[column] != MAX:
+                rest.state[column] = left if left > 1e-12 * partial.state[column] else 0.0
             elif left <= 0:
                 subtractable = False  # the runner-up of this column is not on record
                 break
@@ -89,14 +97,14 @@ def take_out(
         for entry in range(space.starts[item], space.starts[item + 1]):
             rest.loads[space.rows[entry]] -= space.amounts[entry]
         rest.size[0] -= 1
-        rest.items[place] = p.items[rest.size[0]]
+        rest.items[place] = partial.items[rest.size[0]]
         rest.room[0] += space.costs[item]
     else:
         copy_into(rest, origin)
-        for other in p.items[origin.size[0] : p.size[0]]:
+        for other in partial.items[origin.size[0] : partial.size[0]]:
             if expired(timer):
                 return
             if other != item:
-                push(f, space, rest, other, 0.0)
+                push(kernel, space, rest, other, 0.0)
         rest.free[item] = False
-    rest.value[0] = p.value[0] - f.gain(rest.state, item)
+    rest.value[0] = partial.value[0] - kernel.gain(rest.state, item)

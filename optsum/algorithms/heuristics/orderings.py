@@ -36,27 +36,28 @@ class Basket:
         return self._partial.items[: self._partial.size[0]].tolist()
 
 
-def in_order(problem: Problem, order: Iterable[int]) -> Answer:
+def in_order(problem: Problem, order: Iterable[int], run: Run | None = None) -> Answer:
     """Take each item that still fits."""
     basket = Basket(problem)
-    for item in order:
+    for place, item in enumerate(order, 1):
         if basket.fits(item):
             basket.add(item)
+        if place % 256 == 0 and run and run.overdue:
+            return Answer(basket.selected, timed_out=True)
     return Answer(basket.selected)
 
 
 def by_score(problem: Problem, scores: np.ndarray) -> Answer:
     """Take the highest scores first; scores equal to twelve digits go by index."""
-    return in_order(
-        problem, np.argsort(-(scores / (np.abs(scores).max() or 1)).round(12), kind="stable").tolist()
-    )
+    rounded = (scores / (np.abs(scores).max() or 1)).round(12)
+    return in_order(problem, np.argsort(-rounded, kind="stable").tolist())
 
 
 def lead(problem: Problem, run: Run) -> Answer:
     """The items in their given order, skipping those that do not fit."""
-    return in_order(problem, range(problem.n))
+    return in_order(problem, range(problem.n), run)
 
 
 def random_order(problem: Problem, run: Run) -> Answer:
     """The items in a seeded random order, skipping those that do not fit."""
-    return in_order(problem, np.random.default_rng(run.seed).permutation(problem.n).tolist())
+    return in_order(problem, np.random.default_rng(run.seed).permutation(problem.n).tolist(), run)
