@@ -16,10 +16,11 @@ import Stemmer
 
 from analysis.common import data, publish, table
 from analysis.mip_baseline import time_exact
-from optsum.commands.oracle import OBJECTIVE, oracle_rows
+from optsum.commands.oracle import OBJECTIVE, oracle_plan
 from optsum.io.instances import read_instances
 from optsum.io.rows import Output
 from optsum.registry import find_objective
+from optsum.settings import Settings
 from optsum.task import Task
 
 ROUNDS = 7
@@ -75,7 +76,7 @@ def plain_greedy(grams: Callable, f_score: Callable, corpus: Path, out: Path) ->
 
 
 def exact_labels(corpus: Path, out: Path) -> None:
-    for row in oracle_rows(corpus, output=Output(out, overwrite=True), jobs=1):
+    for row in oracle_plan(corpus, Settings()).run(Output(out, overwrite=True), jobs=1):
         assert isinstance(row, dict) and row["status"] == "optimal", row
 
 
@@ -117,7 +118,7 @@ def main() -> None:
     times = side_by_side(corpus)
     ours = next(iter(times.values()))
     speeds = [[name, f"{1000 * t / documents:.2f}", f"{t / ours:.1f}"] for name, t in times.items()]
-    objectives = ("rouge:measure=f", OBJECTIVE, f"{OBJECTIVE}:cross=true")
+    objectives = ("rouge:measure=f", "rouge:n=1+2:measure=f", OBJECTIVE)
     budgets = [word_budget(*case, o) for case in (("opinosis", 100), ("multinews", 250)) for o in objectives]
     publish(
         "oracle",

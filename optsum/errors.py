@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+VIOLATED, BAD_INPUT, SOLVER_FAILED, INTERRUPTED = 1, 2, 3, 130  # exit statuses
+
 
 class InputError(ValueError):
     """Bad input or usage. The message names the place and, where it can, the fix."""

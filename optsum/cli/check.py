@@ -1,12 +1,13 @@
 """`optsum check`."""
 
-from typing import Any
+from typing import Unpack
 
 import click
 
 from optsum.cli import options
-from optsum.cli.main import VIOLATED
-from optsum.cli.printing import Errors, check_output, say, write_output
+from optsum.cli.printing import say
+from optsum.cli.running import Run, running
+from optsum.options import Options
 
 
 @click.command()
@@ -22,36 +23,36 @@ from optsum.cli.printing import Errors, check_output, say, write_output
 @click.option(
     "--tolerance", type=float, default=1e-9, metavar="SHARE", help="What counts as rounding. Default: 1e-9."
 )
-@options.output("table", "jsonl", "csv")
-@options.together(options.running, options.seed, options.resources, options.text, options.reading)
+@running("table", "jsonl", "csv", "parquet")
+@options.together(options.seed, options.resources, options.text, options.reading)
 def command(
+    run: Run,
     paths: tuple[str, ...],
-    output_format: str | None,
-    out: str | None,
-    resume: bool,
-    overwrite: bool,
-    **rest: Any,
+    objectives: tuple[str, ...],
+    budget: float | None,
+    exhaustive: bool | None,
+    samples: int,
+    tolerance: float,
+    **shared: Unpack[Options],
 ) -> None:
     """Test objectives for normalization, monotonicity and diminishing returns.
 
     Prints a minimal counterexample to each property that fails, and then exits with status 1.
     """
-    from optsum.commands.check.instances import check_rows
+    from optsum.commands.check.instances import check_plan
+    from optsum.resources import load_settings
 
-    output = options.row_output(output_format, out, resume, overwrite)
-    if not output:
-        check_output(out, overwrite)
-    errors, refuted, texts = Errors(), False, []
-    for row in errors.filter(check_rows(paths, output=output, **rest)):
+    method = {"exhaustive": exhaustive, "samples": samples, "tolerance": tolerance}
+    plan = check_plan(paths, load_settings(**shared), dict.fromkeys(objectives), budget, method)
+    texts = []
+    for row in run.rows(plan, progress=bool(run.out)):
         if row["status"] == "skipped":
             say(f"skipped {row['objective']} on {row['instance']}: {row['reason']}")
             continue
-        refuted |= bool(row["counterexamples"])
-        text = f"{row['instance']}, {row['objective']}, {row['explanation']}\n\n"
-        if out and not output:
-            texts.append(text)
-        elif not output:
-            write_output(None, text, overwrite)
+        run.violated |= bool(row["counterexamples"])
+        if not run.wants_rows:
+            texts.append(f"{row['instance']}, {row['objective']}, {row['explanation']}\n\n")
+            if not run.out:
+                run.write(texts.pop())
     if texts:
-        write_output(out, "".join(texts), overwrite)
-    raise SystemExit(errors.status or VIOLATED * refuted)
+        run.write("".join(texts))

@@ -7,8 +7,8 @@ import click
 from click import option
 
 from optsum.cli import options
-from optsum.cli.main import SOLVER_FAILED
 from optsum.cli.printing import Errors, check_output, say, write_output
+from optsum.errors import SOLVER_FAILED
 
 _given = options.together(
     option(

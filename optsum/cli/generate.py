@@ -1,13 +1,21 @@
 """`optsum generate`."""
 
 from pathlib import Path
-from typing import Any
 
 import click
 
 from optsum.cli import options
-from optsum.cli.main import VIOLATED
-from optsum.cli.printing import say, write_output
+from optsum.cli.printing import say
+from optsum.cli.running import Run, job_options
+from optsum.io.output import choose_format, holds_data, out_file, write_file
+
+
+def _format(out: str | None) -> str:
+    """`out` is a folder, unless it has an extension."""
+    path = out_file(out)
+    if path and (not path.suffix[1:].isalpha() or path.is_dir() or str(out).endswith("/")):
+        return "folder"
+    return choose_format(out, None, ["jsonl"])
 
 
 @click.command()
@@ -21,11 +29,24 @@ from optsum.cli.printing import say, write_output
 @options.solver("greedy")
 @click.option("--start", metavar="FILE", help="A small coverage instance for the adversary to mutate.")
 @options.time_limit
-@click.option(
-    "--out", metavar="DIR", help="Write one JSON file for each instance. Default: JSON Lines on stdout."
-)
+@click.option("--out", metavar="DIR", help="One JSON file for each instance; or FILE.jsonl. Default: stdout.")
 @options.overwrite
-def command(family: str, out: str | None, overwrite: bool, seed: int | None, **rest: Any) -> None:
+@job_options
+def command(
+    family: str,
+    size: int | None,
+    count: int,
+    budget: float | None,
+    seed: int | None,
+    solver: str | None,
+    start: str | None,
+    time_limit: float | None,
+    out: str | None,
+    overwrite: bool,
+    resume: bool,
+    jobs: int | None,
+    scheduler: str | None,
+) -> None:
     """Write random or worst-case instances. FAMILY is NAME[:key=value]...
 
     \b
@@ -43,22 +64,22 @@ def command(family: str, out: str | None, overwrite: bool, seed: int | None, **r
     Search
       adversarial         steps=5000; pushes the ratio of --solver down
     """
-    from optsum.commands.generate.families import file_text, generate_records
-    from optsum.io.row_formats import to_json
+    from optsum.commands.generate.families import Search, file_text, generate_plan
 
-    violated = False
-    for record in generate_records(family, seed=seed or 0, **rest):
-        if out in (None, "-"):
-            write_output(None, to_json(record) + "\n", overwrite)
-        else:
-            write_output(path := str(Path(str(out), f"{record['id']}.json")), file_text(record), overwrite)
-            say(f"wrote {path}")
-        if found := record.get("found"):
-            promised = found["guarantee"]
-            broken = promised is not None and found["ratio"] < promised - 1e-9
-            verdict = (
-                "no guarantee" if promised is None else f"guarantee {promised:.3f}" + " VIOLATED" * broken
-            )
-            say(f"{found['solver']} gets {found['ratio']:.4f} of the optimum ({verdict})")
-            violated |= broken
-    raise SystemExit(VIOLATED * violated)
+    search = Search(solver, start, time_limit)
+    plan = generate_plan(family, size, count, seed=seed or 0, budget=budget, search=search)
+    with Run(
+        _format(out), out_file(out), overwrite=overwrite, resume=resume, jobs=jobs, scheduler=scheduler
+    ) as run:
+        for record in run.rows(plan):
+            if out and run.format == "folder":
+                path, text = Path(out, f"{record['id']}.json"), file_text(record)
+                if not (resume and holds_data(path) and path.read_bytes() == text.encode()):
+                    write_file(path, text, overwrite)
+                    say(f"wrote {path}")
+            if found := record.get("found"):
+                promised = found["guarantee"]
+                verdict = "no guarantee" if promised is None else f"guarantee {promised:.3f}"
+                if promised is not None and found["ratio"] < promised - 1e-9:
+                    run.violated, verdict = True, f"{verdict} VIOLATED"
+                say(f"{found['solver']} gets {found['ratio']:.4f} of the optimum ({verdict})")

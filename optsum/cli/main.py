@@ -11,10 +11,9 @@ from importlib import import_module
 
 import click
 
-from optsum.errors import InputError, SolverError
+from optsum.errors import BAD_INPUT, INTERRUPTED, SOLVER_FAILED, InputError, SolverError
 from optsum.version import __version__
 
-VIOLATED, BAD_INPUT, SOLVER_FAILED, INTERRUPTED = 1, 2, 3, 130
 COMMANDS = (
     "compare",
     "summarize",

@@ -1,21 +1,28 @@
 """`optsum oracle`."""
 
 from collections import Counter
-from typing import Any
+from typing import Unpack
 
 import click
 
 from optsum.cli import options
-from optsum.cli.printing import Errors, say
+from optsum.cli.printing import say
+from optsum.cli.running import Run, running
+from optsum.options import Options
 
 
 def _summary(counts: Counter[str], sums: dict[str, float]) -> str:
     total = counts["rows"]
     scores = ", ".join(f"{name.upper()} {100 * score / total:.2f}" for name, score in sums.items())
+    documents = "1 document" if total == 1 else f"{total:,} documents"
     lines = [
-        f"Labelled {total:,} document{'s' * (total != 1)} with {counts['sentences'] / total:.1f} sentences "
-        f"on average; {counts['optimal']:,} proven optimal. Mean official F: {scores}."
+        f"Labelled {documents} with {counts['sentences'] / total:.1f} sentences on average; "
+        f"{counts['optimal']:,} proven optimal. Mean official F: {scores}."
     ]
+    if counts["timed_out"]:
+        lines.append(
+            f"The time limit cut {counts['timed_out']:,} short; a longer one may give better labels."
+        )
     if counts["empty"]:
         lines.append(f"{counts['empty']:,} have no sentence labelled 1; `note` in their rows says why.")
     if counts["cut"]:
@@ -25,37 +32,47 @@ def _summary(counts: Counter[str], sums: dict[str, float]) -> str:
 
 @click.command()
 @options.paths
-@options.objective("rouge:n=1+2:measure=f")
+@options.objective("rouge:n=1+2:measure=f:cross=true, the mean of official ROUGE-1 F and ROUGE-2 F")
 @options.solver("exact")
 @options.budget("the instance's own, else 3. Counts sentences unless --unit is given")
 @click.option("--all-optimal", is_flag=True, help="Also list every optimal label set.")
 @click.option("--cap", type=click.IntRange(1), metavar="N", help="For --all-optimal. Default: 100 sets.")
 @click.option("--top", type=click.IntRange(1), metavar="K", help="Also list the K best label sets.")
-@options.output("jsonl", "csv")
-@options.running
+@running("jsonl", "csv", "parquet")
 @options.solving
 def command(
+    run: Run,
     paths: tuple[str, ...],
-    output_format: str | None,
-    out: str | None,
-    resume: bool,
-    overwrite: bool,
-    **rest: Any,
+    objective: str | None,
+    solver: str | None,
+    budget: float | None,
+    all_optimal: bool,
+    cap: int | None,
+    top: int | None,
+    **shared: Unpack[Options],
 ) -> None:
     """Label the sentences with the best ROUGE against the references.
 
     PATH is a file or folder of instances. Each gives one row, in input order, with 0/1 labels and the
     official ROUGE of the chosen sentences.
     """
-    from optsum.commands.oracle import oracle_rows
-    from optsum.io.rows import Output
+    from optsum.commands.oracle import count_sets, oracle_plan
+    from optsum.resources import load_settings
 
-    output = Output(out, output_format, resume, overwrite)
-    errors, counts = Errors(), Counter[str]()
-    sums: dict[str, float] = {}
-    for row in errors.filter(oracle_rows(paths, output=output, progress=True, **rest)):
+    plan = oracle_plan(
+        paths,
+        load_settings(**shared),
+        objective=objective,
+        solver=solver,
+        budget=budget,
+        sets=count_sets(top, all_optimal, cap),
+        only_optimal=all_optimal,
+    )
+    counts, sums = Counter[str](), dict[str, float]()
+    for row in run.rows(plan):
         counts["rows"] += 1
         counts["optimal"] += row["status"] == "optimal"
+        counts["timed_out"] += row["timed_out"]
         counts["sentences"] += len(row["selected"])
         counts["empty"] += not row["selected"]
         counts["cut"] += row.get("sets_complete") is False
@@ -63,4 +80,3 @@ def command(
             sums[name] = sums.get(name, 0.0) + score["f"]
     if counts:
         say(_summary(counts, sums))
-    raise SystemExit(errors.status)

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from optsum.cli.main import BAD_INPUT, SOLVER_FAILED
-from optsum.errors import InputError
+from optsum.errors import BAD_INPUT, SOLVER_FAILED, InputError
 from optsum.io.output import check_new, out_file, print_text, write_file
 
 

@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from optsum.cli import options
-from optsum.cli.main import BAD_INPUT, SOLVER_FAILED, VIOLATED
 from optsum.cli.printing import say, write_output
-from optsum.errors import InputError
+from optsum.errors import BAD_INPUT, SOLVER_FAILED, VIOLATED, InputError
 from optsum.io.output import ROW_FORMATS, check_new, choose_format, holds_data, journal_of, out_file
 from optsum.io.row_fields import Row
 

@@ -1,16 +1,18 @@
-"""The row that describes one solve; docs/results.md lists its fields."""
+"""The row that describes one solve, and what the rows of one problem say about each other."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 from optsum.algorithms.result import Result, ratio
 from optsum.errors import InputError, NotApplicable, SolverError
 from optsum.instance import Instance
-from optsum.io.row_fields import FIELDS, FORMAT_VERSION, Row
+from optsum.io.row_fields import FIELDS, FORMAT_VERSION, ResultRow, Row
 from optsum.methods import Objective, Solver
 from optsum.task import Task
 
-_TOLERANCE = 1e-9
+_FROM_RESULT = (
+    *("status", "selected", "cost", "value", "upper_bound", "guarantee", "seconds", "order", "timed_out"),
+)
 
 
 def unsolved(error: Exception, instance: Instance) -> Row:
@@ -24,49 +26,46 @@ def unsolved(error: Exception, instance: Instance) -> Row:
     return {"status": "failed", "reason": reason}
 
 
-def new_row(task: Task, objective: Objective, solver: Solver, **fields: Any) -> Row:
+def new_row(task: Task, objective: Objective, solver: Solver, fields: Row) -> ResultRow:
     named = {"instance": task.instance.id, "objective": objective.typed, "solver": solver.typed}
     fixed = {"budget": task.budget, "unit": task.unit, "signature": task.signature(objective, solver)}
-    return dict.fromkeys(FIELDS) | named | fixed | fields | {"format_version": FORMAT_VERSION}
+    blank: dict[str, Any] = dict.fromkeys(FIELDS)
+    return cast(ResultRow, blank | named | fixed | fields | {"format_version": FORMAT_VERSION})
 
 
-def result_row(task: Task, objective: Objective, solver: Solver, result: Result) -> Row:
+def result_row(task: Task, objective: Objective, solver: Solver, result: Result) -> ResultRow:
     """The row as far as its own solver can tell; `relate` completes it."""
     problem = task.problem(objective)
-    shown = ("status", "selected", "cost", "value", "upper_bound", "guarantee", "seconds", "order")
-    row = new_row(task, objective, solver, **{name: getattr(result, name) for name in shown})
-    row.update(items=problem.n, method=result.method or None, note=result.note or None)
+    fields = {name: getattr(result, name) for name in _FROM_RESULT}
+    fields.update(items=problem.n, method=result.method or None, note=result.note or None)
     own = problem.form.describe(result.selected)
     if "selected" in own:  # the form has more items than the row shows
-        row["order"] = [item for item in result.order if item in own["selected"]]
+        fields["order"] = [item for item in result.order if item in own["selected"]]
     if task.instance.numeric is None and "sentences" not in own:
-        row["sentences"] = [task.document.sentences[item] for item in result.selected]
-    return row | own
+        fields["sentences"] = [task.document.sentences[item] for item in result.selected]
+    return new_row(task, objective, solver, fields | own)
 
 
-def relate(rows: Sequence[Row], has_ratio: bool) -> None:
+def relate(rows: Sequence[ResultRow], has_ratio: bool) -> None:
     """Fill in what the rows of one problem say about each other. A disproved claim fails its row."""
-    solved = [row for row in rows if row["value"] is not None]
+    solved = [(row, row["value"]) for row in rows if row["value"] is not None]
     if not solved:
         return
-    best = max(solved, key=lambda row: row["value"])
-    for row in solved:
-        if (
-            row["upper_bound"] is not None
-            and row["upper_bound"] < best["value"] - 1e-8 * abs(best["value"]) - 1e-300
-        ):
-            reason = f"claimed that nothing beats {row['upper_bound']:.12g}, but {best['solver']} did"
-            row.update(status="failed", reason=reason, upper_bound=None)
-    optimum = best["value"] if any(row["status"] == "optimal" for row in solved) else None
-    bounds = [row["upper_bound"] for row in solved if row["upper_bound"] is not None]
-    least = max(min(bounds), best["value"]) if bounds else None
-    for row in solved:
-        row.update(optimum=optimum, gap=None if least is None else least - row["value"])
+    winner, best = max(solved, key=lambda pair: pair[1])
+    for row, _ in solved:
+        if (bound := row["upper_bound"]) is not None and bound < best - 1e-8 * abs(best) - 1e-300:
+            reason = f"claimed that nothing beats {bound:.12g}, but {winner['solver']} did"
+            row.update({"status": "failed", "reason": reason, "upper_bound": None})
+    optimum = best if any(row["status"] == "optimal" for row in rows) else None
+    bounds = [row["upper_bound"] for row in rows if row["upper_bound"] is not None]
+    least = max(min(bounds), best) if bounds else None
+    for row, value in solved:
+        row.update({"optimum": optimum, "gap": None if least is None else least - value})
         if has_ratio:
-            row.update(ratio=ratio(row["value"], optimum), ratio_at_least=ratio(row["value"], least))
+            row.update({"ratio": ratio(value, optimum), "ratio_at_least": ratio(value, least)})
         if row["guarantee"] is not None:
-            promised = row["guarantee"] - _TOLERANCE
-            if row["value"] < promised * best["value"]:
+            promised = row["guarantee"] - 1e-9
+            if value < promised * best:
                 row["held"] = False
-            elif least is not None and row["value"] >= promised * least:
+            elif least is not None and value >= promised * least:
                 row["held"] = True

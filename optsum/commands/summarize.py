@@ -3,14 +3,20 @@
 import html
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Unpack
 
 from optsum.algorithms.result import Result
+from optsum.commands.inputs import Sources, sources
 from optsum.commands.solve_rows import relate, result_row
+from optsum.errors import InputError
+from optsum.experiments.runs import Plan
 from optsum.instance import Instance
 from optsum.io.row_fields import Row
-from optsum.registry import ObjectiveLike, find_objective, find_solver
+from optsum.methods import Objective
+from optsum.options import Options
+from optsum.registry import ObjectiveLike, SolverLike, find_objective, find_solver
 from optsum.resources import load_settings
+from optsum.settings import Settings
 from optsum.task import Task
 
 DEFAULT_OBJECTIVE = "concepts"
@@ -37,32 +43,73 @@ class Summary(Result):
         return self.text
 
 
-def summarize_task(task: Task, objective: "ObjectiveLike | None", solver: Any) -> Summary:
-    numeric, chosen = task.instance.numeric, find_solver(solver)
-    objective = find_objective(objective or (numeric["objective"] if numeric else DEFAULT_OBJECTIVE))
-    result = task.solve(objective, chosen)
-    row = result_row(task, objective, chosen, result)
+def objective_for(instance: Instance, named: "ObjectiveLike | None") -> Objective:
+    """The `named` objective, else a numeric instance's own, else the default."""
+    return find_objective(named or (instance.numeric or {}).get("objective", DEFAULT_OBJECTIVE))
+
+
+def summarize_task(task: Task, objective: "ObjectiveLike | None", solver: SolverLike) -> Summary:
+    aim, chosen = objective_for(task.instance, objective), find_solver(solver)
+    result = task.solve(aim, chosen)
+    row = result_row(task, aim, chosen, result)
     relate([row], result.has_ratio)
-    return Summary(**vars(result), sentences=row["sentences"] or [], row=row)
+    return Summary(**vars(result), sentences=row["sentences"] or [], row=dict(row))
+
+
+def _aspects(task: Task, row: Row) -> Row:
+    from optsum.opinion.sentences import opinions
+
+    found = opinions(task)
+    if row["items"] != len(found.aspects):
+        raise InputError("--show-aspects needs an objective that chooses whole sentences")
+    columns = {"aspects": found.aspects, "polarities": found.polarities}
+    return {name: [column[item] for item in row["selected"]] for name, column in columns.items()}
+
+
+def summarize_plan(
+    instances: Sources,
+    settings: Settings,
+    *,
+    objective: "ObjectiveLike | None",
+    solver: SolverLike,
+    budget: float | None,
+    show_aspects: bool,
+) -> Plan:
+    """One summary's row for each instance."""
+    aim, chosen = find_objective(objective) if objective else None, find_solver(solver)
+
+    def work(instance: Instance) -> list[Row]:
+        task = Task(instance, settings, budget)
+        row = summarize_task(task, aim, chosen).row
+        return [row | _aspects(task, row) if show_aspects else row]
+
+    asked = [aim and aim.signature, chosen.signature, budget, settings.unit, show_aspects]
+    paths, found = sources(instances, settings)
+    return Plan(
+        work, found, settings=["summarize", asked, settings.signature], inputs=paths, label="Summarizing"
+    )
 
 
 def summarize(
     text: str | Sequence[str] | Instance,
     budget: float | None = None,
-    objective: str | None = None,
-    solver: Any = "exact",
+    objective: "ObjectiveLike | None" = None,
+    solver: SolverLike = "exact",
     *,
     references: Sequence[str] = (),
-    **options: Any,
+    **options: Unpack[Options],
 ) -> Summary:
     """Summarize a text, or a list of sentences, in `budget` words (default 100) or another `unit`.
 
-    `options` are those of the command line, with underscores: unit, time_limit, stem, language...
+    `references` are for the objective `rouge`. `options` are the command line's, with underscores.
+
+    >>> summarize("Cats sleep. Cats sleep all day. Dogs bark.", budget=4).text
+    'Cats sleep all day.'
     """
     if not isinstance(text, Instance):
         given = (references,) if isinstance(references, str) else tuple(references)
-        items: dict[str, Any] = (
-            {"documents": (text,)} if isinstance(text, str) else {"sentences": tuple(text)}
-        )
-        text = Instance("text", references=given, **items)
+        if isinstance(text, str):
+            text = Instance("text", documents=(text,), references=given)
+        else:
+            text = Instance("text", sentences=tuple(text), references=given)
     return summarize_task(Task(text, load_settings(**options), budget), objective, solver)

@@ -30,6 +30,7 @@ class ResultRow(TypedDict):
     guarantee: float | None
     held: bool | None
     seconds: float | None
+    timed_out: bool | None
     method: str | None
     order: list[int] | None
     sentences: list[str] | None

@@ -6,8 +6,13 @@ from click.testing import CliRunner
 
 import optsum
 from optsum.cli.main import main
-from optsum.commands.generate.families import file_text, generate_records
+from optsum.commands.generate.families import file_text, generate_plan
 from optsum.text.document import Document
+
+
+def generate_records(*arguments, **keywords):
+    return generate_plan(*arguments, **keywords).collect(jobs=1)
+
 
 COMMITTED = Path(__file__).parents[2] / "instances" / "worst-cases"
 

@@ -98,7 +98,7 @@ class Check:
             return [f"{name}: {'yes' if certain else 'no counterexample found'}"]
         involved = sorted(self.sentences.keys() & example.sets[-1])
         quoted = [f"[{item}] {' '.join(self.sentences[item].split())}" for item in involved]
-        heading = f"{name}: NO" + ", although it is claimed" * (name in self.claimed)
+        heading = f"{name}: NO, although it is claimed" if name in self.claimed else f"{name}: NO"
         return [heading, *(f"  {line}" for line in example.lines() + quoted)]
 
     def _measures(self) -> list[str]:

@@ -23,7 +23,11 @@ def check(
     """Test one of optsum's objectives, or any function of a frozenset of indices below `n`.
 
     Up to 12 items every subset is tried, and beyond that `samples` random comparisons are made.
-    A difference below `tolerance` times the values compared counts as rounding.
+    A difference below `tolerance` times the values compared counts as rounding. `exhaustive` overrides
+    that choice, and `seed` draws another sample.
+
+    >>> check(lambda chosen: len(chosen) ** 2, 4).submodular
+    False
     """
     if not callable(function):
         raise InputError("check takes a set function; for files, use optsum.check_instances")

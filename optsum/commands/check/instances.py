@@ -1,50 +1,73 @@
 """The property check on every instance x objective."""
 
-from collections.abc import Generator
+from collections.abc import Iterable
 from dataclasses import asdict
 from functools import partial
-from typing import Any
+from typing import Unpack
 
 from optsum.commands.check.findings import PROPERTIES
 from optsum.commands.check.function import SAMPLES, TOLERANCE, check
-from optsum.commands.compare.run import listed, objective_jobs
-from optsum.commands.inputs import sources
-from optsum.errors import InputError, NotApplicable, SolverError
-from optsum.experiments.runs import Rows, collect, run_jobs
-from optsum.instance import located
+from optsum.commands.inputs import Sources, listed, sources
+from optsum.commands.objective_jobs import ObjectiveJob, objective_jobs
+from optsum.commands.solve_rows import unsolved
+from optsum.errors import NotApplicable
+from optsum.experiments.runs import Plan, Rows
 from optsum.io.row_fields import FORMAT_VERSION, Row
-from optsum.io.rows import Output
-from optsum.registry import find_objective
+from optsum.options import Options
+from optsum.registry import ObjectiveLike, find_objective
 from optsum.resources import load_settings
 from optsum.settings import Settings
 from optsum.task import Task
 
 
-def _check(budget: float | None, settings: Settings, how: dict[str, Any], job: Any) -> list[Row]:
-    instance = job.instance
-    row = {"instance": instance.id, "objective": job.objective.typed, "status": "checked", "reason": None}
+def _check(budget: float | None, settings: Settings, method: Row, job: ObjectiveJob) -> list[Row]:
+    instance = job.document.instance
     # Properties do not depend on the budget, though some objectives' defaults do.
     unbudgeted = instance.numeric is not None and instance.budget is None and budget is None
-    with located(instance):
-        task = Task(instance, settings, 1 if unbudgeted else budget)
-        try:
-            form = task.problem(job.objective).form
-        except NotApplicable as error:
-            return [row | {"status": "skipped", "reason": str(error).removeprefix(f"{instance.origin}: ")}]
-        found = check(form, seed=settings.seed, **how)
+    task = Task(instance, settings, 1 if unbudgeted else budget, job.document)
+    row = {"instance": instance.id, "objective": job.objective.typed, "status": "checked", "reason": None}
+    fixed = {"signature": task.signature(job.objective, None, **method), "format_version": FORMAT_VERSION}
+    try:
+        form = task.problem(job.objective).form
+    except NotApplicable as error:
+        return [row | unsolved(error, instance) | fixed]
+    found = check(form, seed=settings.seed, **method)
     if instance.numeric is None and len(sentences := task.document.sentences) == form.n:
         quoted = {item for example in found.counterexamples.values() for item in example.sets[-1]}
         found.sentences = {item: sentences[item] for item in sorted(quoted)}
     row |= {name: getattr(found, name) for name in PROPERTIES} | asdict(found)
-    signature = task.signature(job.objective, None, **how)
-    fixed = {"signature": signature, "format_version": FORMAT_VERSION}
     return [row | {"bounds": found.bounds, "explanation": str(found)} | fixed]
 
 
-def check_rows(
-    instances: Any,
-    objectives: Any = (),
-    output: Output | None = None,
+def check_plan(
+    instances: Sources,
+    settings: Settings,
+    objectives: Iterable[ObjectiveLike],
+    budget: float | None,
+    method: Row,
+) -> Plan:
+    """The jobs of `check_instances`. `method` holds keywords of `check`."""
+    aims = [*map(find_objective, objectives)]
+    paths, found = sources(instances, settings)
+    return Plan(
+        partial(_check, budget, settings, method),
+        objective_jobs(found, aims, settings.text),
+        settings=[
+            "check",
+            [aim.signature for aim in aims],
+            budget,
+            method,
+            settings.unit,
+            settings.signature,
+        ],
+        inputs=paths,
+        label="Checking",
+    )
+
+
+def check_instances(
+    instances: Sources,
+    objectives: "ObjectiveLike | Iterable[ObjectiveLike] | None" = (),
     *,
     budget: float | None = None,
     exhaustive: bool | None = None,
@@ -52,23 +75,15 @@ def check_rows(
     tolerance: float = TOLERANCE,
     jobs: int | None = None,
     scheduler: str | None = None,
-    **options: Any,
-) -> Generator[Row | InputError | SolverError, None, None]:
-    """Rows as they finish, and an error in the place of each bad instance."""
-    settings, objectives = load_settings(**options), [*map(find_objective, listed(objectives))]
-    how = {"exhaustive": exhaustive, "samples": samples, "tolerance": tolerance}
-    paths, found = sources(instances, settings)
-    return run_jobs(
-        partial(_check, budget, settings, how),
-        objective_jobs(found, objectives),
-        output,
-        settings=["check", [o.signature for o in objectives], budget, how, settings.signature],
-        inputs=paths,
-        workers=jobs,
-        scheduler=scheduler,
-    )
+    **options: Unpack[Options],
+) -> Rows:
+    """A row from `check` for each of `instances` (paths or `Instance`s) and `objectives`.
 
+    The keywords are the command line's options, with underscores.
 
-def check_instances(instances: Any, objectives: Any = (), **options: Any) -> Rows:
-    """One row for each instance and objective. `options` are those of the command line, with underscores."""
-    return collect(check_rows(instances, objectives, **options))
+    >>> check_instances("instances/flood-news", "concepts")[0]["submodular"]
+    True
+    """
+    method = {"exhaustive": exhaustive, "samples": samples, "tolerance": tolerance}
+    plan = check_plan(instances, load_settings(**options), listed(objectives), budget, method)
+    return plan.collect(jobs, scheduler)

@@ -20,17 +20,18 @@ class Line:
     known: int = 0  # rows whose optimum is proven
     optimal: int = 0
     guarantee: float = math.inf  # the weakest
+    timed_out: int = 0
     held: Counter = field(default_factory=Counter)
 
     def add(self, row: Row) -> None:
         self.solved += 1
         self.seconds += row["seconds"]
+        if row["timed_out"]:
+            self.timed_out += 1
         if (ratio := row["ratio_at_least"]) is not None:
-            self.ratios, self.ratio_sum, self.worst = (
-                self.ratios + 1,
-                self.ratio_sum + ratio,
-                min(self.worst, ratio),
-            )
+            self.ratios += 1
+            self.ratio_sum += ratio
+            self.worst = min(self.worst, ratio)
             self.unproven += row["ratio"] is None
         elif row["gap"] is not None:
             self.gaps, self.gap_sum = self.gaps + 1, self.gap_sum + row["gap"]
@@ -48,12 +49,10 @@ class Tally:
         self.lines: dict[str, dict[str, Line]] = defaultdict(lambda: defaultdict(Line))
         self.unsolved: Counter[tuple[str, str, str, str]] = Counter()  # status, objective, solver, reason
         self.violations: list[Row] = []
-        self.failed = False
 
     def add(self, row: Row) -> None:
         if row["status"] in ("skipped", "failed"):
             self.unsolved[row["status"], row["objective"], row["solver"], row["reason"]] += 1
-            self.failed |= row["status"] == "failed"
             return
         self.lines[row["objective"]][row["solver"]].add(row)
         if row["held"] is False:

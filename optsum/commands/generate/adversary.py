@@ -81,6 +81,7 @@ def _short(number: float, scale: float) -> float:
 def attack(
     solver: Solver,
     random: Generator,
+    *,
     size: int,
     steps: int,
     time_limit: float | None,

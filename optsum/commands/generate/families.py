@@ -3,37 +3,49 @@
 import inspect
 import math
 import re
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
+from optsum.algorithms.limits import check_limits
 from optsum.commands.generate import random_families, worst_cases
 from optsum.commands.generate.worst_cases import Record
 from optsum.errors import InputError, unknown_name
+from optsum.experiments.runs import Plan
 from optsum.instance import Instance
 from optsum.io.fields import to_instance
 from optsum.io.instances import read_instances
 from optsum.io.options import DEFAULTS
 from optsum.io.row_formats import to_json
+from optsum.registry import SolverLike, find_solver
 from optsum.signature import show
 from optsum.spec import Spec, bind, split_name
 
 
-def adversarial(random: Generator, search: dict[str, Any], *, size: int = 6, steps: int = 5000) -> Record:
-    """Mutates a small coverage instance to push the ratio of --solver down."""
-    from optsum.algorithms.limits import check_limits
-    from optsum.commands.generate.adversary import attack
-    from optsum.registry import find_solver
+class Search(NamedTuple):
+    """What steers the adversarial family."""
 
-    time_limit, start = search.get("time_limit"), search.get("start")
-    check_limits(time_limit)
-    if start is not None and not isinstance(start, Instance):
-        start = next(read_instances([start]))
-        if isinstance(start, InputError):
-            raise start
-    return attack(find_solver(search.get("solver", "greedy")), random, size, steps, time_limit, start)
+    solver: "SolverLike | None" = None
+    start: str | Path | Instance | None = None
+    time_limit: float | None = None
+
+
+NO_SEARCH = Search()
+
+
+def adversarial(random: Generator, search: Search, *, size: int = 6, steps: int = 5000) -> Record:
+    """Mutates a small coverage instance to push the ratio of --solver down."""
+    from optsum.commands.generate.adversary import attack
+
+    check_limits(search.time_limit)
+    start = next(read_instances([search.start])) if isinstance(search.start, str | Path) else search.start
+    if isinstance(start, InputError):
+        raise start
+    solver = find_solver(search.solver or "greedy")
+    return attack(solver, random, size=size, steps=steps, time_limit=search.time_limit, start=start)
 
 
 FAMILIES: dict[str, Callable[..., Record]] = {
@@ -57,20 +69,21 @@ def _find(text: str) -> Spec:
     return bind(name, FAMILIES[name], pairs)
 
 
-def generate_records(
+def generate_plan(
     family: str,
     size: int | None = None,
     count: int = 1,
+    *,
     seed: int = 0,
     budget: float | None = None,
-    **search: Any,
-) -> Iterator[Record]:
-    """Instance i of a random family has the seed `seed` + i, and its `id` says so."""
+    search: Search = NO_SEARCH,
+) -> Plan:
+    """One record a job. Instance i of a random family has the seed `seed` + i, and its `id` says so."""
     spec = _find(family if size is None else f"{family}:size={size}")
     takes = inspect.signature(spec.function).parameters
-    search = {name: value for name, value in search.items() if value is not None}
-    if search and "search" not in takes:
-        raise InputError(f"only the adversarial family takes --{next(iter(search)).replace('_', '-')}")
+    steering = [name for name, value in search._asdict().items() if value is not None]
+    if steering and "search" not in takes:
+        raise InputError(f"only the adversarial family takes --{steering[0].replace('_', '-')}")
     if count != 1 and "random" not in takes:
         raise InputError(f"{spec.name} has one instance of each size; leave out --count")
     if budget is not None and (spec.function.__module__ != random_families.__name__):
@@ -80,13 +93,25 @@ def generate_records(
     arguments, defaults = dict(spec.keywords), _find(spec.name).keywords
     telling = [key for key in arguments if key == "r" or (key != "size" and arguments[key] != defaults[key])]
     parts = [spec.name, str(arguments["size"]), *(f"{key}-{show(arguments[key])}" for key in telling)]
-    for own_seed in range(seed, seed + count):
+
+    def work(own_seed: int) -> list[Record]:
         supplied = {"random": np.random.default_rng(own_seed), "search": search}
         record = spec.function(**{key: supplied[key] for key in supplied if key in takes}, **arguments)
+        name = "-".join(parts)
         if "found" in record:
-            parts = [spec.name, re.sub(r"[^\w.]+", "-", record["found"]["solver"]).strip(".-")]
-        name = "-".join(parts + [f"seed-{own_seed}"] * ("random" in takes))
-        yield {"id": name, **record, **({} if budget is None else {"budget": budget})}
+            name = spec.name + "-" + re.sub(r"[^\w.]+", "-", record["found"]["solver"]).strip(".-")
+        if "random" in takes:
+            name += f"-seed-{own_seed}"
+        return [{"id": name, **record, **({} if budget is None else {"budget": budget})}]
+
+    solver = search.solver and find_solver(search.solver).signature
+    return Plan(
+        work,
+        range(seed, seed + count),
+        settings=["generate", str(spec), seed, budget, solver, search.time_limit],
+        inputs=[search.start] if isinstance(search.start, str | Path) else [],
+        in_process="search" not in takes,
+    )
 
 
 def generate(
@@ -96,18 +121,23 @@ def generate(
     *,
     seed: int = 0,
     budget: float | None = None,
-    solver: Any = None,
-    start: Any = None,
+    solver: "SolverLike | None" = None,
+    start: str | Path | Instance | None = None,
     time_limit: float | None = None,
+    jobs: int | None = None,
 ) -> list[Instance]:
     """Instances of `family`, written `NAME[:key=value]...`, for `optsum.compare`.
 
-    `solver` (a name, a .py file or a function), `start` and `time_limit` steer the adversarial family.
+    There are `count` of them, each of `size` items, from `seed` on. `solver` (a name, a .py file or a
+    function), `start` and `time_limit` steer the adversarial family.
+
+    >>> [instance.id for instance in generate("coverage", 20, 2)]
+    ['coverage-20-seed-0', 'coverage-20-seed-1']
     """
-    records = generate_records(
-        family, size, count, seed, budget, solver=solver, start=start, time_limit=time_limit
+    plan = generate_plan(
+        family, size, count, seed=seed, budget=budget, search=Search(solver, start, time_limit)
     )
-    return [to_instance(record, record["id"], record["id"], DEFAULTS) for record in records]
+    return [to_instance(record, record["id"], record["id"], DEFAULTS) for record in plan.collect(jobs)]
 
 
 def file_text(record: Record) -> str:
