@@ -13,6 +13,7 @@ from analysis.common import data, publish, table
 from optsum.commands.oracle import OBJECTIVE, oracle
 from optsum.io.instances import read_instances
 
+WITHIN = "rouge:n=1+2:measure=f"  # what the customary greedy labeller maximizes
 MOST_DOCUMENTS = 700
 CASES: dict[str, tuple[str, dict[str, Any]]] = {
     "CNN/DailyMail, 3 sentences": ("cnndm", {}),
@@ -30,7 +31,7 @@ def official(rows: list[dict[str, Any]]) -> np.ndarray:
 
 def misses(name: str, options: dict[str, Any]) -> list[str]:
     instances = list(islice(read_instances(data(name)), MOST_DOCUMENTS))
-    runs = ((OBJECTIVE, "exact"), (OBJECTIVE, "greedy:r=0"), (f"{OBJECTIVE}:cross=true", "exact"))
+    runs = ((WITHIN, "exact"), (WITHIN, "greedy:r=0"), (OBJECTIVE, "exact"))
     exact, greedy, crossing = (oracle(instances, *run, jobs=1, **options) for run in runs)
     assert all(row["status"] == "optimal" for row in exact)
     assert np.allclose(official(crossing), [row["value"] for row in crossing])

@@ -30,7 +30,7 @@ def command(
     from optsum.resources import load_settings
 
     settings = load_settings(**shared)
-    program = export(path, settings, name=name, objective=objective, budget=budget, format=run.format)
-    run.write(program.text)
-    if not program.exact:
+    text, exact = export(path, settings, name=name, objective=objective, budget=budget, format=run.format)
+    run.write(text)
+    if not exact:
         say("This objective is not linear: the file holds its first cuts, and its optimum is an upper bound.")

@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from optsum.algorithms.mip.export import Exported, export_program
+from optsum.algorithms.mip.export import program_text
 from optsum.commands.inputs import sources
 from optsum.commands.summarize import objective_for
 from optsum.errors import InputError
@@ -19,7 +19,7 @@ def export(
     objective: str | None,
     budget: float | None,
     format: str,
-) -> Exported:
+) -> tuple[str, bool]:
     """The only instance at `path`, or the one with the id `name`, in the `format` "lp" or "mps"."""
     named = (one for one in sources(path, settings)[1] if name in (None, getattr(one, "id", None)))
     found = list(islice(named, 2))
@@ -30,4 +30,5 @@ def export(
         raise instance
     with located(instance):
         problem = Task(instance, settings, budget).problem(objective_for(instance, objective))
-        return export_program(problem, format)
+        model = problem.model()
+        return program_text(problem, model, format), not model.refiners
