@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from optsum.algorithms.mip.export import program_text
+from optsum.algorithms.mip.export import Exported, export_program
 from optsum.commands.inputs import sources
 from optsum.commands.summarize import objective_for
 from optsum.errors import InputError
@@ -19,7 +19,7 @@ def export(
     objective: str | None,
     budget: float | None,
     format: str,
-) -> tuple[str, bool]:
+) -> Exported:
     """The only instance at `path`, or the one with the id `name`, in the `format` "lp" or "mps"."""
     named = (one for one in sources(path, settings)[1] if name in (None, getattr(one, "id", None)))
     found = list(islice(named, 2))
@@ -30,5 +30,4 @@ def export(
         raise instance
     with located(instance):
         problem = Task(instance, settings, budget).problem(objective_for(instance, objective))
-        model = problem.model()
-        return program_text(problem, model, format), not model.refiners
+        return export_program(problem, format)
