@@ -19,12 +19,13 @@ _BLOCK_ROWS = 500
 def corank_scores(target: Any, source: Any, across: Any, alpha: float, run: Run) -> np.ndarray:
     """The translations' scores; each side has a share alpha from itself and the rest from the other."""
     target_scale, source_scale, across_scale = map(inverse_sums, (target, source, across))
+    into_target, into_source, between = target.T, source.T, across.T
     ranks = np.full((2, target.shape[0]), 1 / target.shape[0])
     for _ in range(_MOST_ROUNDS):
         check_time(run)
         u, v = ranks
-        moved = alpha * np.array([(u * target_scale) @ target, (v * source_scale) @ source])
-        moved += (1 - alpha) * ((ranks[::-1] * across_scale) @ across)
+        moved = alpha * np.array([into_target @ (u * target_scale), into_source @ (v * source_scale)])
+        moved += (1 - alpha) * np.array([between @ (v * across_scale), between @ (u * across_scale)])
         moved += ranks  # the same fixed point, but no swinging between two states
         ranks = moved / moved.sum(axis=1, keepdims=True)
         if np.abs(ranks - (u, v)).sum() < 1e-10:

@@ -20,16 +20,20 @@ class Phrases(Generic[T]):
 
     def find(self, tokens: Sequence[str], stems: Sequence[str] = ()) -> Iterator[tuple[int, int, T]]:
         """Place, length and value of each longest match, none overlapping. A stem stands in for its word."""
-        place = 0
-        while place < len(tokens):
-            for size in range(min(self._longest.get(tokens[place], 1), len(tokens) - place), 0, -1):
-                value = self.values.get(" ".join(tokens[place : place + size]))
-                if value is None and size == 1 and stems:
-                    value = self.values.get(stems[place])
-                if value is not None:
-                    yield place, size, value
-                    break
-            place += size
+        end = 0  # of the last match
+        for place, token in enumerate(tokens):
+            if place < end:
+                continue
+            size, value = 1, self.values.get(token)
+            if value is None and stems:
+                value = self.values.get(stems[place])
+            if token in self._longest:
+                for length in range(2, min(self._longest[token], len(tokens) - place) + 1):
+                    if (longer := self.values.get(" ".join(tokens[place : place + length]))) is not None:
+                        size, value = length, longer
+            if value is not None:
+                yield place, size, value
+                end = place + size
 
 
 def number(cell: str) -> float | None:

@@ -35,7 +35,7 @@ class Opinions:
     def _scores(self, sentence: str) -> tuple[float, float]:
         """The sums of positive and negative scores; an English negation swaps those of the next words."""
         positive_sum, negative_sum, tokenize = 0.0, 0.0, self._document.tokenize
-        for clause in _CLAUSE_END.split(sentence):
+        for clause in filter(None, _CLAUSE_END.split(sentence)):
             tokens = tokenize(clause, stem=False)
             if not (found := list(self.lexicon.find(tokens, tokenize(clause)))):
                 continue
