@@ -25,7 +25,7 @@ def ours(name: str, sentences: tuple[str, ...]) -> None:
     settings = load_settings(unit="sentences")
     for drop_stopwords in (False, True):
         tokenizer(settings.text, "en", True, drop_stopwords).clear()  # no stems from the run before
-    systems = choose_systems([name], (), (), (), "rouge")
+    systems = choose_systems(name, (), (), oracle="rouge", floors=False, ceilings=False)
     (row,) = run_systems(systems, Instance("topic", sentences=sentences), settings, CHOSEN)
     assert len(row["selected"]) == CHOSEN
 

@@ -1,14 +1,14 @@
 """`optsum evaluate`."""
 
-from pathlib import Path
 from typing import Any
 
 import click
 from click import option
 
 from optsum.cli import options
-from optsum.cli.printing import Errors, check_output, say, write_output
-from optsum.errors import SOLVER_FAILED
+from optsum.cli.printing import say, write_output
+from optsum.cli.running import Run, running
+from optsum.io.output import check_new, choose_format
 
 _given = options.together(
     option(
@@ -47,13 +47,12 @@ _scores = options.together(
         "metrics",
         multiple=True,
         metavar="NAME[:key=value]",
-        help="rouge-1 to rouge-4, rouge-l, rouge-w, rouge-s4, rouge-su4, rouge-we, bleu or sentiment. "
-        "Repeatable. Default: rouge, which is 1, 2, L, W and SU4.",
+        help="rouge-1 to rouge-4, rouge-l, rouge-w, rouge-s4, rouge-su4, rouge-we, bleu, sentiment or a .py "
+        "file. Repeatable. Default: rouge, which is 1, 2, L, W and SU4.",
     ),
     option(
         "--reference-mode",
         type=click.Choice(["pooled", "best"]),
-        default="pooled",
         help="Pool the references (default), or take the one with the highest recall.",
     ),
     option("--word-limit", type=click.IntRange(1), metavar="N", help="ROUGE sees each text's first N words."),
@@ -67,8 +66,8 @@ _scores = options.together(
         "--labelled-reviews", metavar="PATH", help="Positive and negative reviews, for --metric sentiment."
     ),
     option("--against", metavar="SYSTEM", help="For the paired test. Default: lead, else the first."),
-    option("--confidence", default=0.95, metavar="SHARE", help="Of intervals and tests. Default: 0.95."),
-    option("--resamples", default=1000, metavar="N", help="Default: 1000; 0 for no intervals or tests."),
+    option("--confidence", type=float, metavar="SHARE", help="Of intervals and tests. Default: 0.95."),
+    option("--resamples", type=int, metavar="N", help="Default: 1000; 0 for no intervals or tests."),
 )
 
 
@@ -77,49 +76,36 @@ _scores = options.together(
 @_given
 @_systems
 @_scores
-@options.output("table", "jsonl", "csv", "markdown", "latex", "table-csv")
+@running("table", "jsonl", "csv", "parquet", "markdown", "latex", "table-csv")
 @option("--table", "table_file", metavar="FILE", help="Also write the table: .txt, .csv, .md or .tex.")
-@options.running
 @options.solving
-def command(
-    paths: tuple[str, ...],
-    output_format: str | None,
-    out: str | None,
-    table_file: str | None,
-    resume: bool,
-    overwrite: bool,
-    **rest: Any,
-) -> None:
+def command(run: Run, paths: tuple[str, ...], table_file: str | None, **given: Any) -> None:
     """Score summaries with ROUGE and other metrics, with intervals and a paired test.
 
     PATH holds records with `summary` and `references`; or, with --references, one summary a line; or a
     data set with references, on which systems are run between floors (random, lead) and ceilings (apxopt,
-    oracle). --format jsonl or csv gives a row for each record and system; the others give the table.
+    oracle). jsonl, csv and parquet give a row for each record and system; the others give the table.
     """
-    from optsum.commands.evaluate import evaluate_rows
-    from optsum.commands.evaluate.tables import BY_SUFFIX, render
+    from optsum.commands.evaluate import evaluation_plan
+    from optsum.commands.evaluate.tables import FORMATS, render
     from optsum.io.entries import system_names
 
-    if not output_format and not str(out).lower().endswith(".csv"):
-        output_format = BY_SUFFIX.get(Path(out or "").suffix.lower())
-    output = options.row_output(output_format, out, resume, overwrite)
-    check_output(None if output else out, overwrite)
-    check_output(table_file, overwrite or resume)
-    aligned = rest["reference_columns"] or rest["source"]
-    inputs: dict[str, Any] = {"summaries": system_names(paths)} if aligned else {"data": paths}
-    outcomes, scores = evaluate_rows(output=output, progress=True, **inputs, **rest)
-    errors, rows_only = Errors(), output and not output.file and not table_file
-    for row in errors.filter(outcomes):
+    table_format = choose_format(table_file, None, FORMATS)
+    check_new(table_file, run.overwrite or run.resume)
+    aligned = given["reference_columns"] or given["source"]
+    given |= {"summaries": system_names(paths)} if aligned else {"data": paths}
+    given = {name: value for name, value in given.items() if value is not None}
+    plan, scores = evaluation_plan(flat=run.format == "csv", **given)
+    rows_only = run.wants_rows and not run.out and not table_file
+    for row in run.rows(plan):
         scores.add(row, keep=not rows_only)
-    if scores.ids and not rows_only:
+    if scores.ids:
         estimates = scores.estimates()
-        if not output:
-            write_output(out, render(scores, estimates, output_format or "table"), overwrite)
-        elif output.file:
+        if not run.wants_rows:
+            run.write(render(scores, estimates, run.format))
+        elif run.out:
             say(render(scores, estimates, "table").rstrip())
         if table_file:
-            kind = BY_SUFFIX.get(Path(table_file).suffix.lower(), "table")
-            write_output(table_file, render(scores, estimates, kind), overwrite or resume)
+            write_output(table_file, render(scores, estimates, table_format), run.overwrite or run.resume)
     for message in scores.messages():
         say(message)
-    raise SystemExit(errors.status or SOLVER_FAILED * any(kind == "failed" for kind, *_ in scores.remarks))

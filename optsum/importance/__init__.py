@@ -1,13 +1,7 @@
 """Peyrard's model of importance: a text's target distribution, the scores of summaries, and fitting."""
 
-from importlib import import_module
-from typing import Any
+from optsum.importance.background import Background
+from optsum.importance.fitting import fit
+from optsum.importance.model import ImportanceModel
 
-_HOMES = {"Background": "background", "ImportanceModel": "model", "fit": "fitting"}
-__all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__all__ = ["Background", "ImportanceModel", "fit"]

@@ -3,23 +3,19 @@
 import hashlib
 import json
 import math
-import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
-from typing import TYPE_CHECKING, Any
 
 from optsum.errors import InputError
-from optsum.instance import Instance
-from optsum.io.instances import read_instances
-from optsum.io.options import path_list
+from optsum.importance.units import Units
+from optsum.io.instances import Sources, read_instances
+from optsum.io.options import one_or_many, paths_among
 from optsum.io.records import Record, read_records
 
-if TYPE_CHECKING:
-    from optsum.importance.units import Units
-
+FIT_VERSION = 1  # of a saved fit; those that state none have this layout too
 _WEIGHTS = "background_weights"
 
 
@@ -30,21 +26,21 @@ class Background:
     texts: tuple[str, ...] = ()
     weights: Mapping[str, float] = field(default_factory=dict, repr=False)
     units: str = ""
-    _counted: dict["Units", tuple[Mapping[str, float], float]] = field(default_factory=dict, repr=False)
+    _counted: dict[Units, tuple[Mapping[str, float], float]] = field(default_factory=dict, repr=False)
 
     @classmethod
-    def of(cls, source: Any) -> "Background":
+    def of(cls, source: "Background | Sources") -> "Background":
         """From instances, from paths of anything that holds text, or from the path of a saved fit."""
-        if isinstance(source, cls):
+        if isinstance(source, Background):
             return source
-        given = [source] if isinstance(source, str | os.PathLike | Instance) else list(source)
-        paths = path_list(entry for entry in given if not isinstance(entry, Instance))
+        given = one_or_many(source)
+        paths = paths_among(given)
         if len(given) == len(paths) == 1 and str(paths[0]).lower().endswith(".json"):
             record = next(read_records(paths))
             if isinstance(record, Record) and _WEIGHTS in record.fields:
                 return cls._saved(record)
         texts: list[str] = []
-        for instance in chain((e for e in given if isinstance(e, Instance)), read_instances(paths)):
+        for instance in read_instances(given):
             if isinstance(instance, InputError):
                 raise InputError(f"background: {instance}")
             texts += instance.sentences or instance.documents
@@ -54,7 +50,9 @@ class Background:
 
     @classmethod
     def _saved(cls, record: Record) -> "Background":
-        weights = record.fields[_WEIGHTS]
+        weights, version = record.fields[_WEIGHTS], record.fields.get("format_version", FIT_VERSION)
+        if version != FIT_VERSION:
+            raise InputError(f"{record.origin}: format version {version!r:.20} needs a newer optsum")
         if not isinstance(weights, dict) or not all(
             isinstance(weight, int | float) and 1e-100 < weight < 1e100 for weight in weights.values()
         ):
@@ -63,14 +61,15 @@ class Background:
 
     def to_json(self) -> str:
         """Fitted weights, as `--background` reads them."""
-        return json.dumps({"units": self.units, _WEIGHTS: self.weights}, ensure_ascii=False, indent=0) + "\n"
+        saved = {"format_version": FIT_VERSION, "units": self.units, _WEIGHTS: self.weights}
+        return json.dumps(saved, ensure_ascii=False, indent=0) + "\n"
 
     @cached_property
     def signature(self) -> str:
         content = json.dumps([self.texts, self.units, self.weights], sort_keys=True)
         return "#" + hashlib.sha256(content.encode()).hexdigest()[:8]
 
-    def counts(self, units: "Units") -> tuple[Mapping[str, float], float]:
+    def counts(self, units: Units) -> tuple[Mapping[str, float], float]:
         """Each known unit's count or weight, and their sum."""
         if self.units not in ("", units.name):
             raise InputError(
@@ -82,7 +81,7 @@ class Background:
         return self._counted[units]
 
     def shares(
-        self, units: "Units", words: Iterable[str], source: Iterable[str], smoothing: float
+        self, units: Units, words: Iterable[str], source: Iterable[str], smoothing: float
     ) -> list[float]:
         """Of `words`, in a distribution over the background's vocabulary and the `source`'s."""
         known, total = self.counts(units)

@@ -1,24 +1,23 @@
 """Fits the target distribution to reference summaries, by the likelihood of their words."""
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from statistics import mode
-from typing import Any, NamedTuple
+from typing import NamedTuple, Unpack
 
 import numpy as np
-from scipy.optimize import minimize
 
-from optsum.commands.inputs import sources
 from optsum.errors import InputError
 from optsum.importance.background import Background
-from optsum.importance.model import ImportanceModel
-from optsum.importance.units import Kind, Words
-from optsum.instance import located
+from optsum.importance.model import Modeller, ModelOptions
+from optsum.instance import Instance, located
+from optsum.io.instances import Sources, read_instances
+from optsum.io.row_fields import FORMAT_VERSION, Row
 from optsum.jit.kernel import Floats, Ints
 from optsum.metrics.significance import bootstrap_interval
-from optsum.settings import Settings
-from optsum.text.document import Document
 
+FOLDS, PENALTY = 5, 1.0
 _LIMITS = [(0.0, 10.0), (-10.0, 10.0)]  # of alpha and beta, which a few references can drive to infinity
 
 
@@ -36,6 +35,14 @@ class Fit:
     topics: int
     skipped: int  # with no reference that shares a word with the text
     losses: dict[str, float] = field(repr=False, default_factory=dict)
+
+    def row(self) -> Row:
+        shown = ("alpha", "beta", "loss", "gain", "interval", "topics", "skipped")
+        return {
+            "model": self.name,
+            **{key: getattr(self, key) for key in shown},
+            "format_version": FORMAT_VERSION,
+        }
 
 
 class _Table(NamedTuple):
@@ -61,6 +68,8 @@ class _Table(NamedTuple):
 
 def _train(table: _Table, name: str, vocabulary: int, penalty: float) -> tuple[float, float, Floats]:
     """alpha, beta and each word's log weight in a learned background. The problem is convex."""
+    from scipy.optimize import minimize  # slow to import, and the objectives do without
+
     offsets, sizes = np.zeros(vocabulary), np.bincount(table.topics, table.wanted)
     if name == "default":
         return 1.0, table.default_beta, offsets
@@ -77,7 +86,7 @@ def _train(table: _Table, name: str, vocabulary: int, penalty: float) -> tuple[f
         slopes = np.array([excess @ table.source, 0.0 if learned else -excess @ table.known])
         return (penalty * (own @ own) / 2 - table.wanted @ logs) / scale, np.append(slopes, by_word) / scale
 
-    start = np.append([1.0, 1.0], offsets[: vocabulary * learned])
+    start = np.append([1.0, 1.0], offsets if learned else [])
     limits = _LIMITS + [(-50.0, 50.0)] * (len(start) - 2)
     found = minimize(
         loss, start, jac=True, method="L-BFGS-B", bounds=limits, options={"gtol": 1e-8, "ftol": 1e-12}
@@ -95,74 +104,99 @@ def _held_out(table: _Table, fold_of: Ints, name: str, vocabulary: int, penalty:
     return losses
 
 
-class _Topics:
-    """The instances whose references share a word with their text."""
+def topic_counts(modeller: Modeller, instance: Instance) -> Row:
+    """What a fit needs of one text. It has no `words` unless its references share one with it."""
+    if not instance.references:
+        return {"id": instance.id}
+    model = modeller.model(instance)
+    found = Counter(model.units.split_text("\n".join(instance.references)))
+    wanted = [found[word] for word in model.columns]
+    if not any(wanted) or model.units.kind != modeller.parameters["units"]:
+        return {"id": instance.id}
+    counts = {"source": model.source, "known": model.known, "wanted": wanted}
+    return {
+        "id": instance.id,
+        "units": model.units.name,
+        "beta": model.beta,
+        "words": [*model.columns],
+        **counts,
+    }
 
-    def __init__(self, paths: Any, settings: Settings, parameters: dict[str, Any]) -> None:
-        self.ids: list[str] = []
-        self.words: dict[str, int] = {}
-        self.skipped, parts, betas = 0, list[tuple](), []
-        for instance in sources(paths, settings)[1]:
-            if isinstance(instance, InputError):
-                raise instance
-            self.skipped += 1
-            if not instance.references:
-                continue
-            with located(instance):
-                model = ImportanceModel(Document(instance, settings.text), settings.background, **parameters)
-            found = Counter(model.units.split_text("\n".join(instance.references)))
-            wanted = [found[word] for word in model.columns]
-            if any(wanted) and model.units.kind == parameters["units"]:
-                own = [self.words.setdefault(word, len(self.words)) for word in model.columns]
-                parts.append(
-                    ([len(parts)] * len(own), own, np.log(model.source), np.log(model.known), wanted)
-                )
-                self.ids.append(instance.id)
-                betas.append(model.beta)
-                self.units, self.skipped = model.units.name, self.skipped - 1
-        if len(parts) < 2:
-            raise InputError(f"fitting needs 2 or more texts with references, but there are {len(parts)}")
-        self.table = _Table._make([*map(np.concatenate, zip(*parts)), mode(betas)])
+
+def _table(topics: list[Row]) -> tuple[_Table, list[str]]:
+    """The topics' entries, and the words by their numbers."""
+    numbers: dict[str, int] = {}
+    words = [numbers.setdefault(word, len(numbers)) for topic in topics for word in topic["words"]]
+    source, known, wanted = (
+        np.concatenate([topic[key] for topic in topics]) for key in ("source", "known", "wanted")
+    )
+    owners = np.repeat(np.arange(len(topics)), [len(topic["words"]) for topic in topics])
+    beta = mode(topic["beta"] for topic in topics)
+    return _Table(owners, np.array(words), np.log(source), np.log(known), wanted, beta), list(numbers)
+
+
+@dataclass(frozen=True)
+class Fitter:
+    """`fit`, for topics whose counts are made elsewhere."""
+
+    modeller: Modeller
+    folds: int = FOLDS
+    penalty: float = PENALTY
+
+    def __post_init__(self) -> None:
+        if self.folds < 2 or not 0 < self.penalty < np.inf:
+            raise InputError(
+                f"fitting needs at least 2 folds and a positive penalty, not {self.folds} and {self.penalty}"
+            )
+        if self.modeller.parameters["alpha"] != 1 or self.modeller.parameters["beta"] is not None:
+            raise InputError("a fit finds alpha and beta; leave out --alpha and --beta")
+
+    def fits(self, counted: Iterable[Row]) -> dict[str, Fit]:
+        """From the `topic_counts` of each text."""
+        counted, seed = list(counted), self.modeller.settings.seed
+        topics = [topic for topic in counted if "words" in topic]
+        if len(topics) < 2:
+            raise InputError(f"fitting needs 2 or more texts with references, but there are {len(topics)}")
+        table, words = _table(topics)
+        fold_of = np.random.default_rng(seed).permutation(len(topics)) % self.folds
+        losses, fits = {}, {}
+        for name in ("default", "exponents", "background"):
+            losses[name] = _held_out(table, fold_of, name, len(words), self.penalty)
+            alpha, beta, offsets = _train(table, name, len(words), self.penalty)
+            gains, background = losses["default"] - losses[name], None
+            if name == "background":
+                weights = dict(zip(words, np.exp(offsets).tolist()))
+                beta, background = 1.0, Background(weights=weights, units=topics[0]["units"])
+            fits[name] = Fit(
+                name,
+                float(alpha),
+                float(beta),
+                background,
+                loss=float(losses[name].mean()),
+                gain=float(gains.mean()),
+                interval=bootstrap_interval(gains, seed=seed),
+                topics=len(topics),
+                skipped=len(counted) - len(topics),
+                losses={topic["id"]: float(loss) for topic, loss in zip(topics, losses[name])},
+            )
+        return fits
 
 
 def fit(
-    paths: Any,
-    *,
-    units: Kind = "stems",
-    words: Words = "content",
-    smoothing: float = 1.0,
-    folds: int = 5,
-    penalty: float = 1.0,
-    **options: Any,
+    paths: Sources, *, folds: int = FOLDS, penalty: float = PENALTY, **options: Unpack[ModelOptions]
 ) -> dict[str, Fit]:
     """Three models by name: "default", "exponents" (alpha and beta) and "background" (alpha and weights).
 
-    `paths` are files or instances with references. `penalty` pulls a learned background towards uniform.
+    `paths` are files or instances with references. Each model is judged on `folds` held-out parts of them.
+    `penalty` pulls a learned background towards uniform.
+
+    >>> fit("instances/product-reviews.jsonl")["default"].alpha
+    1.0
     """
-    if folds < 2 or not 0 < penalty < np.inf:
-        raise InputError(f"fitting needs at least 2 folds and a positive penalty, not {folds} and {penalty}")
-    known = options.pop("background", None)
-    settings = replace(Settings.of(**options), background=None if known is None else Background.of(known))
-    topics = _Topics(paths, settings, {"units": units, "words": words, "smoothing": smoothing})
-    fold_of = np.random.default_rng(settings.seed).permutation(len(topics.ids)) % folds
-    losses, fits = {}, {}
-    for name in ("default", "exponents", "background"):
-        losses[name] = _held_out(topics.table, fold_of, name, len(topics.words), penalty)
-        alpha, beta, offsets = _train(topics.table, name, len(topics.words), penalty)
-        gains, background = losses["default"] - losses[name], None
-        if name == "background":
-            weights = dict(zip(topics.words, np.exp(offsets).tolist()))
-            beta, background = 1.0, Background(weights=weights, units=topics.units)
-        fits[name] = Fit(
-            name,
-            float(alpha),
-            float(beta),
-            background,
-            loss=float(losses[name].mean()),
-            gain=float(gains.mean()),
-            interval=bootstrap_interval(gains, seed=settings.seed),
-            topics=len(topics.ids),
-            skipped=topics.skipped,
-            losses=dict(zip(topics.ids, losses[name].tolist())),
-        )
-    return fits
+    fitter, counted = Fitter(Modeller(**options), folds, penalty), []
+    for instance in read_instances(paths, fitter.modeller.settings.reading):
+        if isinstance(instance, InputError):
+            raise instance
+        with located(instance):
+            counted.append(topic_counts(fitter.modeller, instance))
+    return fitter.fits(counted)

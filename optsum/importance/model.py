@@ -1,11 +1,12 @@
 """A text's distributions of words, and the scores that Peyrard (2019) derives from them."""
 
+import inspect
 import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import Any, Literal
+from typing import Any, Literal, Unpack
 
 import numpy as np
 
@@ -15,7 +16,9 @@ from optsum.importance.background import Background
 from optsum.importance.units import Kind, Units, Words
 from optsum.instance import Instance
 from optsum.jit.kernel import Floats
+from optsum.options import PlainOptions
 from optsum.settings import Settings
+from optsum.signature import Signature
 from optsum.text.document import Document
 from optsum.text.ngrams import count_ngrams
 
@@ -26,10 +29,15 @@ CORPUS_UNITS, CORPUS_BETA = 10_000, 0.1
 NOVEL = 0.5  # the count in the source of a summary's word that is not there
 
 
-def take_parameters(options: dict[str, Any]) -> dict[str, Any]:
-    """Remove the model's own parameters from a call's options, and return them."""
-    names: list[str] = ["alpha", "beta", "units", "words", "smoothing"]
-    return {name: options.pop(name) for name in names if name in options}
+class ModelOptions(PlainOptions, total=False):
+    """The parameters of `ImportanceModel`, with the options for text. None is the default."""
+
+    alpha: float | None
+    beta: float | None
+    units: Kind | None
+    words: Words | None
+    smoothing: float | None
+    background: Any  # paths, instances or a `Background`
 
 
 class ImportanceModel:
@@ -68,16 +76,17 @@ class ImportanceModel:
         self.target = np.exp(self.log_weights - self.log_constant)
 
     @classmethod
-    def of(cls, text: str | Sequence[str] | Instance, **options: Any) -> "ImportanceModel":
-        """From a text, a list of sentences or an instance; `options` also take those of the command line."""
-        own = take_parameters(options)
+    def of(cls, text: str | Sequence[str] | Instance, **options: Unpack[ModelOptions]) -> "ImportanceModel":
+        """The model of a `text`, a list of sentences or an instance, with the options of `optsum importance`.
+
+        >>> ImportanceModel.of("A storm came. The storm shut the port.").top(1)[0]["word"]
+        'storm'
+        """
         if isinstance(text, str):
             text = Instance("text", documents=(text,))
         elif not isinstance(text, Instance):
             text = Instance("text", sentences=tuple(text))
-        known = options.pop("background", None)
-        background = None if known is None else Background.of(known)
-        return cls(Document(text, Settings.of(**options).text), background, **own)
+        return Modeller(**options).model(text)
 
     def _default_beta(self) -> float:
         _, size = self.background.counts(self.units)
@@ -132,3 +141,22 @@ class ImportanceModel:
             # Each of the background's other words adds its share of ln(2) / 2.
             "JS_back": jensen_shannon(shares, known) + (1 - float(known.sum())) * math.log(2) / 2,
         }
+
+
+class Modeller:
+    """Makes the model of any instance under one set of `options`, whose files it reads once."""
+
+    def __init__(self, **options: Unpack[ModelOptions]) -> None:
+        given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+        defaults = inspect.getfullargspec(ImportanceModel).kwonlydefaults or {}
+        self.parameters = {name: given.pop(name, default) for name, default in defaults.items()}
+        background = Background.of(given.pop("background")) if "background" in given else None
+        self.settings = replace(Settings.of(**given), background=background)
+
+    @property
+    def signature(self) -> Signature:
+        return Signature.of(**self.parameters) | self.settings.signature
+
+    def model(self, instance: Instance) -> ImportanceModel:
+        document = Document(instance, self.settings.text)
+        return ImportanceModel(document, self.settings.background, **self.parameters)

@@ -34,7 +34,8 @@ class Units(NamedTuple):
     @property
     def name(self) -> str:
         stemmed = self.settings.stem and self.kind != "words"
-        return ("stems" if stemmed else "words") + " in pairs" * (self.kind == "bigrams")
+        single = "stems" if stemmed else "words"
+        return f"{single} in pairs" if self.kind == "bigrams" else single
 
     def split(self, sentence: str) -> list[str]:
         stem = self.settings.stem and self.kind != "words"

@@ -11,9 +11,10 @@ from optsum.errors import InputError
 from optsum.instance import Instance
 from optsum.io.decoding import check_text, decode_lines
 from optsum.io.field_names import ITEM_ROLES, MissingField, listed, plain, summary_roles
-from optsum.io.fields import Parts, converted, joined, untagged
+from optsum.io.fields import Parts, converted, joined, to_instance, untagged
+from optsum.io.instances import read_instances
 from optsum.io.options import DEFAULTS, ReadOptions
-from optsum.io.records import Record
+from optsum.io.records import Record, given_records
 from optsum.io.sources import File, reading
 
 UNNAMED = "summary"  # the system of summaries that name none
@@ -25,7 +26,45 @@ class Entry(NamedTuple):
     summaries: dict[str, str]  # by system, one sentence a line
 
 
-def are_summaries(records: Iterable[Record | InputError], options: ReadOptions) -> bool:
+def read_entries(
+    data: Sequence[Any],
+    summary_field: tuple[str, ...],
+    options: ReadOptions,
+    *,
+    with_source: bool,
+    pipes_bring: bool,
+) -> tuple[Iterator[Entry | InputError], bool]:
+    """The entries of paths, instances or dictionaries, and whether they bring summaries.
+
+    A pipe cannot be looked into and then read again, so there `pipes_bring` decides.
+    """
+    first = data[0]
+    if isinstance(first, Instance):
+        brought = False
+    elif summary_field:
+        brought = True
+    elif isinstance(first, Mapping):
+        brought = _are_summaries(given_records(data, options), options)
+    elif os.path.isfile(first) or os.path.isdir(first):
+        brought = _are_summaries(given_records([first], options), options)
+    else:
+        brought = pipes_bring
+    if brought:
+        return record_entries(
+            given_records(data, options), summary_field, options, with_source=with_source
+        ), True
+
+    def instance(record: Record, number: int) -> Instance:
+        return to_instance(record.fields, str(number), record.origin, options)
+
+    if isinstance(first, Mapping):
+        found = converted(given_records(data, options), instance)
+    else:
+        found = read_instances(data, options)
+    return (one if isinstance(one, InputError) else Entry(one, {}) for one in found), False
+
+
+def _are_summaries(records: Iterable[Record | InputError], options: ReadOptions) -> bool:
     """Whether records are summaries to score, rather than a data set whose `summary` is its reference.
 
     The first records vote, so that a broken one does not decide.

@@ -1,9 +1,11 @@
 """Instances from files, folders, archives and stdin."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from io import BufferedReader
 from itertools import chain, islice
+from os import PathLike
+from pathlib import Path
 
 from optsum.errors import InputError, unknown_name
 from optsum.instance import Instance
@@ -11,25 +13,39 @@ from optsum.io.decoding import decode
 from optsum.io.fields import converted, lines_of, to_instance
 from optsum.io.layouts import Group, groups_at, named_apart
 from optsum.io.markup import documents_in
-from optsum.io.options import DEFAULTS, Paths, ReadOptions, path_list
+from optsum.io.options import DEFAULTS, ReadOptions, one_or_many, path_list
 from optsum.io.parallel import Lines, from_lines, is_parallel
 from optsum.io.records import PARQUET, TABLES, Record, Records, records_in
 from optsum.io.sources import File, reading
 
 __all__ = ["FORMATS", "ReadOptions", "read_instances"]
 
+Sources = str | PathLike | Instance | Iterable[str | PathLike | Instance]
 FORMATS = ("txt", "md", "sgml", "json", "jsonl", "csv", "tsv", "parquet", "npy", "npz")
 _UNSUPPORTED = {"pdf", "doc", "docx", "odt", "rtf", "xls", "xlsx", "ods", "html", "htm", "epub"}
 _UNSUPPORTED |= {"pkl", "pickle", "pt", "arrow", "tar", "tgz", "bz2", "xz", "zst", "7z", "zip"}
 
 
-def read_instances(paths: Paths, options: ReadOptions = DEFAULTS) -> Iterator[Instance | InputError]:
-    """Stream instances in a stable order. A bad record or file gives an InputError, and reading goes on."""
+def read_instances(paths: Sources, options: ReadOptions = DEFAULTS) -> Iterator[Instance | InputError]:
+    """Stream instances in a stable order. A bad record or file gives an InputError, and reading goes on.
+
+    Instances among `paths` come first, as they are.
+
+    >>> [instance.id for instance in read_instances("instances/article.txt")]
+    ['article']
+    """
+    given = one_or_many(paths)
+    yield from (entry for entry in given if isinstance(entry, Instance))
+    if files := path_list(entry for entry in given if not isinstance(entry, Instance)):
+        yield from _read(files, options)
+
+
+def _read(paths: Iterable[str | Path], options: ReadOptions) -> Iterator[Instance | InputError]:
     if options.format and options.format not in FORMATS:
         yield unknown_name("input format", options.format, FORMATS)
         return
     groups = []
-    for path in path_list(paths):
+    for path in paths:
         groups += (found := groups_at(path))
         if not found:
             yield InputError(f"{path}: holds no instances")

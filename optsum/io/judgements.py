@@ -30,6 +30,10 @@ class Topic:
     judged: dict[tuple[str, str], list[Record]] = field(default_factory=dict)
 
     @property
+    def origin(self) -> str:
+        return self.instance.origin
+
+    @property
     def has_texts(self) -> bool:
         return bool(self.instance.sentences or self.instance.documents or self.instance.references)
 

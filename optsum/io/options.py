@@ -1,9 +1,10 @@
 """How to read input."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 Paths = str | os.PathLike | Iterable[str | os.PathLike]
 # A field's name or a glob such as `rev*`; several go in a tuple or are joined by commas.
@@ -39,6 +40,18 @@ DEFAULTS = ReadOptions()
 def names(fields: Fields | None) -> list[str]:
     groups = [fields] if isinstance(fields, str) else fields or ()
     return [name.strip() for group in groups for name in group.split(",") if name.strip()]
+
+
+def one_or_many(given: Any) -> list[Any]:
+    """None, one name, path, instance or record, or several of them, as a list."""
+    if given is None:
+        return []
+    single = isinstance(given, str | Mapping) or not isinstance(given, Iterable)
+    return [given] if single else list(given)
+
+
+def paths_among(given: Iterable[Any]) -> list[str | Path]:
+    return path_list(entry for entry in given if isinstance(entry, str | os.PathLike))
 
 
 def path_list(paths: Paths) -> list[str | Path]:

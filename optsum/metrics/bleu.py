@@ -11,6 +11,7 @@ from sacrebleu.metrics import BLEU
 from optsum.errors import InputError
 from optsum.metrics.settings import MetricSettings
 from optsum.metrics.texts import Case, Text, paired
+from optsum.signature import Signature
 from optsum.text.languages import detect_language, language_code
 
 # sacrebleu's word tokenizer for Japanese needs MeCab, and it has none for Thai.
@@ -61,5 +62,5 @@ def total(sums: list[Any]) -> float:
     return BLEU.compute_bleu(hits, ngrams, round(lengths[0]), round(lengths[1]), smooth_method="exp").score
 
 
-def signature(settings: MetricSettings) -> str:
-    return f"sacrebleu:{sacrebleu.__version__}"
+def signature(settings: MetricSettings) -> Signature:
+    return Signature.of(sacrebleu=sacrebleu.__version__)

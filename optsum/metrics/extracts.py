@@ -1,7 +1,6 @@
 """A document's sentences and references as token numbers, to score its extracts with no second reading."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import accumulate
 
 import numpy as np
@@ -44,5 +43,6 @@ class Extracts:
         return {name: {"r": r, "p": p, "f": f} for name, (r, p, f) in zip(_NAMES, scores)}
 
 
-# The objective and the scores of one document ask in turn.
-extracts = lru_cache(maxsize=1)(Extracts)
+def extracts(document: Document) -> Extracts:
+    """Made once for each document, as its objective and its scores ask in turn."""
+    return document.once((Extracts,), lambda: Extracts(document))

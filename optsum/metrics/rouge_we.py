@@ -9,6 +9,7 @@ from optsum.errors import InputError
 from optsum.forms.gram import unit_rows
 from optsum.metrics.settings import MetricSettings
 from optsum.metrics.texts import Case, first_bytes, first_words
+from optsum.signature import Signature
 from optsum.text.languages import detect_language
 from optsum.text.ngrams import Ngram, ngrams
 from optsum.text.tokens import tokenizer
@@ -76,5 +77,5 @@ def _hits(wanted: list[Ngram], offered: list[Ngram], table: dict[str, np.ndarray
     return len(wanted) - len(missing) + sum(float(block.max(axis=1).clip(0, 1).sum()) for block in blocks)
 
 
-def signature(settings: MetricSettings) -> str:
-    return f"variant:best-cosine|embeddings:{Embeddings.of(settings.embeddings).signature}"
+def signature(settings: MetricSettings) -> Signature:
+    return Signature.of(variant="best-cosine", embeddings=Embeddings.of(settings.embeddings))

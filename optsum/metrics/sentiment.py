@@ -7,14 +7,15 @@ from typing import Any, Literal
 from optsum.errors import InputError
 from optsum.metrics.settings import MetricSettings
 from optsum.metrics.texts import Case
+from optsum.signature import Signature
 
 NEEDS = ("source",)
 
 
-def signature(settings: MetricSettings) -> str:
+def signature(settings: MetricSettings) -> Signature:
     if settings.labelled_reviews is None:
         raise InputError("the metric `sentiment` needs --labelled-reviews, to train its classifier on")
-    return f"labelled-reviews:{settings.labelled_reviews.signature}"
+    return Signature.of(labelled_reviews=settings.labelled_reviews)
 
 
 def score(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from optsum.errors import InputError, unknown_name
+from optsum.signature import Signature
 from optsum.text.settings import TextSettings
 from optsum.version import __version__
 
@@ -36,21 +37,20 @@ class RougeSettings:
             raise InputError(f"a word or byte limit must be a whole number above 0, not {limits[0]!r}")
 
     @property
-    def signature(self) -> str:
+    def signature(self) -> Signature:
         """Every setting that can change a score, and the version."""
         text = self.text
         exceptions = "" if text.stem_exceptions is None else f"+{_digest(text.stem_exceptions)}"
         limit = f"{self.word_limit}w" if self.word_limit else f"{self.byte_limit}b" if self.byte_limit else ""
-        fields = {
-            "refs": self.references,
-            "stem": f"yes{exceptions}" if text.stem else "no",
-            "stop": _digest(text.stopwords) if text.stopwords else "none",
-            "lang": text.language or "auto",
-            "cjk": "chars" if text.characters else "words",
-            "limit": limit or "none",
-            "optsum": __version__,
-        }
-        return "|".join(f"{name}:{value}" for name, value in fields.items())
+        return Signature.of(
+            refs=self.references,
+            stem=f"yes{exceptions}" if text.stem else "no",
+            stop=_digest(text.stopwords) if text.stopwords else "none",
+            lang=text.language or "auto",
+            cjk="chars" if text.characters else "words",
+            limit=limit or "none",
+            optsum=__version__,
+        )
 
 
 @dataclass(frozen=True)

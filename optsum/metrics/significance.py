@@ -10,12 +10,13 @@ from numpy.typing import ArrayLike
 
 from optsum.errors import InputError
 
+CONFIDENCE, RESAMPLES = 0.95, 1000
 DRAWS_AT_ONCE = 2_000_000
 Total = Callable[[list[float]], float]
 
 
 def bootstrap_interval(
-    scores: ArrayLike, confidence: float = 0.95, resamples: int = 1000, seed: int = 0
+    scores: ArrayLike, confidence: float = CONFIDENCE, resamples: int = RESAMPLES, seed: int = 0
 ) -> tuple[float, float]:
     """The percentile bootstrap interval of the mean."""
     if not 0 < confidence < 1:

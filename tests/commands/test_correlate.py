@@ -7,8 +7,8 @@ from scipy import stats
 
 import optsum
 from optsum.cli.main import main
+from optsum.commands.correlate.extracts import edmundson_scores, extract_scores
 from optsum.importance import ImportanceModel
-from optsum.importance.extracts import edmundson_scores, extract_scores
 from optsum.metrics.correlation import correlations
 
 SOURCE = "The storm shut the port. The storm flooded the town. Schools reopen on Monday. The port is busy."

@@ -51,7 +51,16 @@ def test_options_reach_rouge(summary, references, options, metric, part, expecte
     """A record on stdin gets the score worked out by hand."""
     record = json.dumps({"id": "x", "summary": summary, "references": references})
     (row,) = rows(run("-", "--format", "jsonl", *options, input=record))
-    assert list(row) == ["id", "rouge-1", "rouge-2", "rouge-l", "rouge-w", "rouge-su4", "signature"]
+    assert list(row) == [
+        "id",
+        "rouge-1",
+        "rouge-2",
+        "rouge-l",
+        "rouge-w",
+        "rouge-su4",
+        "signature",
+        "format_version",
+    ]
     assert row[metric][part] == pytest.approx(expected)
 
 

@@ -1,80 +1,53 @@
 """Score given summaries, or run named systems and score theirs."""
 
 import logging
-import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, Unpack
 
-from optsum.commands.evaluate.jobs import BATCH, Evaluator, batches, nested
+from optsum.commands.evaluate.jobs import BATCH, Evaluator, batches
 from optsum.commands.evaluate.scores import Estimate, Scores
 from optsum.commands.evaluate.tables import render
-from optsum.commands.inputs import sources
-from optsum.errors import InputError, SolverError, unknown_name
-from optsum.experiments.runs import Rows, collect, run_jobs
-from optsum.instance import Instance
-from optsum.io import entries as given
-from optsum.io.fields import to_instance
-from optsum.io.options import Fields, names
-from optsum.io.records import given_records
-from optsum.io.row_fields import Row
-from optsum.io.rows import Output
+from optsum.errors import InputError, unknown_name
+from optsum.experiments.runs import Plan, Rows
+from optsum.io.entries import UNNAMED, aligned_entries, read_entries
+from optsum.io.options import Fields, names, one_or_many, paths_among
 from optsum.metrics.scoring import Scoring
 from optsum.metrics.settings import MetricSettings, RougeSettings
+from optsum.metrics.significance import CONFIDENCE, RESAMPLES
+from optsum.options import Names, Options
 from optsum.resources import load_settings
-from optsum.settings import Settings
-
-Entries = Iterable[given.Entry | InputError]
 
 
-def _is_path(value: Any) -> bool:
-    return isinstance(value, str | os.PathLike)
+class EvaluateOptions(Options, total=False):
+    """The options of `optsum evaluate`; `evaluation_plan` states their defaults."""
+
+    source: Any
+    summary_field: Fields
+    objectives: Names
+    solvers: Names
+    budget: float | None
+    bounds: bool
+    reference_mode: str
+    word_limit: int | None
+    byte_limit: int | None
+    measure: str | None
+    against: str | None
+    confidence: float
+    resamples: int
 
 
-def _several(value: Any) -> list[Any]:
-    return (
-        []
-        if value is None
-        else [value]
-        if _is_path(value) or isinstance(value, Instance | dict)
-        else [*value]
-    )
-
-
-def _entries(
-    data: list[Any], summary_field: Fields, settings: Settings, runs: bool, source: bool
-) -> tuple[Entries, bool]:
-    """The entries of paths, instances or dictionaries, and whether they bring summaries."""
-    reading, first = settings.reading, data[0]
-    if isinstance(first, Instance):
-        brought = False
-    elif isinstance(first, dict):
-        brought = given.are_summaries(given_records(data, reading), reading)
-    elif os.path.isfile(first) or os.path.isdir(first):
-        brought = given.are_summaries(given_records([first], reading), reading)
-    else:
-        brought = not runs  # a pipe cannot be looked into and then read again
-    if brought or summary_field:
-        records = given_records(data, reading)
-        return given.record_entries(records, tuple(names(summary_field)), reading, with_source=source), True
-    if isinstance(first, dict):
-        data = [to_instance(own, str(k), f"record {k}", reading) for k, own in enumerate(data, 1)]
-    found = sources(data, settings)[1]
-    return (one if isinstance(one, InputError) else given.Entry(one, {}) for one in found), False
-
-
-def evaluate_rows(
+def evaluation_plan(
     data: Any = None,
-    systems: Any = (),
-    metrics: Any = (),
-    output: Output | None = None,
+    systems: Names = (),
+    metrics: Names = (),
     *,
     summaries: Mapping[str, Any] | None = None,
     reference_columns: Any = (),
     source: Any = None,
     summary_field: Fields = (),
-    objectives: Any = (),
-    solvers: Any = (),
+    objectives: Names = (),
+    solvers: Names = (),
     budget: float | None = None,
     bounds: bool = True,
     reference_mode: str = "pooled",
@@ -82,70 +55,61 @@ def evaluate_rows(
     byte_limit: int | None = None,
     measure: str | None = None,
     against: str | None = None,
-    confidence: float = 0.95,
-    resamples: int = 1000,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    progress: bool = False,
-    **options: Any,
-) -> tuple[Iterator[Row | InputError | SolverError], Scores]:
-    """Rows as they finish, with an error in the place of each bad record; and a `Scores` to add them to."""
-    settings, data = load_settings(**options), _several(data)
+    confidence: float = CONFIDENCE,
+    resamples: int = RESAMPLES,
+    flat: bool = False,
+    **options: Unpack[Options],
+) -> tuple[Plan, Scores]:
+    """The jobs of `evaluate`, and a `Scores` to add their rows to. `flat` rows suit CSV."""
+    settings, data = load_settings(**options), one_or_many(data)
     rouge = RougeSettings(
         references=reference_mode, text=settings.text, word_limit=word_limit, byte_limit=byte_limit
     )
-    scoring = Scoring(
-        names(tuple(_several(metrics))), MetricSettings(rouge, settings.embeddings, settings.labelled_reviews)
-    )
-    named = [_several(systems), _several(objectives), _several(solvers)]
-    runs, brought = any(named), True
+    metric_settings = MetricSettings(rouge, settings.embeddings, settings.labelled_reviews)
+    scoring = Scoring(names(tuple(map(str, one_or_many(metrics)))), metric_settings)
+    named = bool(systems or objectives or solvers)
     if summaries and not data:
-        entries: Entries = given.aligned_entries(
-            summaries, reference_columns, source, settings.reading.encoding
+        entries, brought = (
+            aligned_entries(summaries, reference_columns, source, settings.reading.encoding),
+            True,
         )
     elif data and not summaries:
-        entries, brought = _entries(data, summary_field, settings, runs, runs or "source" in scoring.needs)
-        runs |= not brought
+        fields, with_source = tuple(names(summary_field)), named or "source" in scoring.needs
+        entries, brought = read_entries(
+            data, fields, settings.reading, with_source=with_source, pipes_bring=not named
+        )
     else:
         raise InputError("give either data, or summaries with their references")
+    runs = named or not brought
     # At a fixed length it is recall that papers report.
     measure = measure or ("recall" if runs and settings.unit != "sentences" else "f")
-    scores = Scores(scoring, measure, against, confidence, resamples, settings.seed)
-
-    run, chosen = None, []
-    if runs:
-        from optsum.commands.evaluate import systems as running
-
-        around = (*running.FLOORS, *running.CEILINGS * ("references" in scoring.needs)) * bounds
-        middle = named[0] if any(named) else running.DEFAULT_SYSTEMS
-        oracle = running.oracle_objective(scores.ceiling_metric, measure, reference_mode)
-        chosen = running.choose_systems(middle, named[1], named[2], around, oracle)
-        if against and not brought and against not in (known := [system.name for system in chosen]):
-            raise unknown_name("system to test against", against, known)
-        run = partial(running.run_systems, chosen, settings=settings, budget=budget)
-    flat = bool(
-        output and (output.format == "csv" if output.format else str(output.path).lower().endswith(".csv"))
+    scores = Scores(
+        scoring, measure, against=against, confidence=confidence, resamples=resamples, seed=settings.seed
     )
+
+    run, chosen = None, {}
+    if runs:  # scoring given summaries loads no solver
+        from optsum.commands.evaluate.systems import choose_systems, oracle_objective, run_systems
+
+        oracle = oracle_objective(scores.ceiling_metric, measure, reference_mode)
+        ceilings = bounds and "references" in scoring.needs
+        chosen = choose_systems(systems, objectives, solvers, oracle=oracle, floors=bounds, ceilings=ceilings)
+        if against and not brought and against not in chosen:
+            raise unknown_name("system to test against", against, chosen)
+        run = partial(run_systems, chosen, settings=settings, budget=budget)
     split = options.get("split") == "auto"
-    asked = [
-        [(s.name, s.signature) for s in chosen],
-        budget,
-        settings.unit,
-        summary_field,
-        [*(summaries or ())],
-    ]
-    outcomes = run_jobs(
-        Evaluator(scoring, run, split, flat),
-        batches(entries, scoring.needs | ({"source"} if runs else set()), 1 if runs else BATCH),
-        output,
-        settings=["evaluate", asked, split, scoring.metrics, scoring.signature, settings.signature],
-        inputs=[*filter(_is_path, [*data, *(summaries or {}).values(), *reference_columns, source])],
+    signatures = [(name, system.signature) for name, system in chosen.items()]
+    asked = [signatures, budget, settings.unit, summary_field, list(summaries or ()), split]
+    plan = Plan(
+        Evaluator(scoring, run, split=split, flat=flat),
+        batches(entries, (scoring.needs | {"source"}) if runs else scoring.needs, 1 if runs else BATCH),
+        settings=["evaluate", asked, scoring.metrics, scoring.signature, settings.signature],
+        inputs=paths_among([*data, *(summaries or {}).values(), *reference_columns, source]),
+        label="Evaluating",
         # Sending texts and rows between processes takes about as long as ROUGE does.
-        workers=jobs or (None if runs or scoring.metrics != scoring.measures else 1),
-        scheduler=scheduler,
-        label="Evaluating" if progress else None,
+        in_process=not runs and not scoring.others,
     )
-    return (nested(o, scoring.metrics) if flat and isinstance(o, dict) else o for o in outcomes), scores
+    return plan, scores
 
 
 class Evaluation(Rows):
@@ -168,25 +132,31 @@ class Evaluation(Rows):
 
 def evaluate(
     data: Any = None,
-    systems: Any = (),
-    metrics: Any = (),
+    systems: Names = (),
+    metrics: Names = (),
     *,
     summaries: Any = None,
     references: Any = None,
-    **options: Any,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = False,
+    **options: Unpack[EvaluateOptions],
 ) -> Evaluation:
-    """Score the summaries in `data` (paths, dictionaries or `Instance`s), or those that `systems` make of it.
+    """The `metrics` of the summaries in `data` (paths, dictionaries or instances), or of those of `systems`.
 
     Or give `summaries` and `references`, each a list or a file with one a line; `summaries` may also map
-    systems' names to such. `options` are those of the command line, with underscores.
+    systems' names to such. The other keywords are the options of `optsum evaluate`.
+
+    >>> evaluate(summaries=["go home"], references=["go go go home"])[0]["rouge-1"]["r"]
+    0.5
     """
     if summaries is not None and not isinstance(summaries, Mapping):
-        summaries = {given.UNNAMED: summaries}
+        summaries = {UNNAMED: summaries}
     columns = [] if references is None else [references]
-    outcomes, scores = evaluate_rows(
+    plan, scores = evaluation_plan(
         data, systems, metrics, summaries=summaries, reference_columns=columns, **options
     )
-    rows = collect(outcomes)
+    rows = plan.collect(jobs, scheduler, progress)
     evaluation = Evaluation(rows)
     evaluation.errors, evaluation.scores = rows.errors, scores
     for row in rows:

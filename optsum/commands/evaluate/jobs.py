@@ -7,9 +7,9 @@ from statistics import fmean
 from typing import Any
 
 from optsum.errors import InputError
-from optsum.instance import Instance, located
+from optsum.instance import Instance
 from optsum.io.entries import UNNAMED, Entry
-from optsum.io.row_fields import Row
+from optsum.io.row_fields import FORMAT_VERSION, Row
 from optsum.metrics.rouge import MAX_TOKENS
 from optsum.metrics.scoring import Scoring
 from optsum.metrics.texts import Case
@@ -62,31 +62,29 @@ class Evaluator:
 
     def __call__(self, batch: Batch) -> list[Row]:
         rows: list[Row] = []
-        scored, cases = [], []
-        with located(batch[0].instance):
-            for instance, summaries in batch:
-                if self.split:
-                    references = tuple(map(self._lines, instance.references))
-                    instance = replace(instance, references=references)
-                texts = instance.references, instance.sentences or instance.documents
-                for system, summary in summaries.items():
-                    row = {"id": instance.id} if system == UNNAMED else {"id": instance.id, "system": system}
-                    rows.append(row)
-                    scored.append((row, 1))
-                    cases.append(Case(self._lines(summary) if self.split else summary, *texts))
-                for row in self.run_systems(instance) if self.run_systems else ():
-                    rows.append(row)
-                    draws = row["draws"] or [row["sentences"]]
-                    row["draws"] = len(draws)
-                    if row["sentences"] is not None:
-                        scored.append((row, len(draws)))
-                        cases += (Case("\n".join(" ".join(s.split()) for s in d), *texts) for d in draws)
-            signature, found = self.scoring.signature, iter(self.scoring.score(cases))
-            for row, count in scored:
-                scores = next(found) if count == 1 else mean_of([*islice(found, count)])
-                own = row.pop("signature", None)
-                row.update(flattened(scores) if self.flat else scores)
-                row["signature"] = f"{own}|{signature}" if own else signature
+        cases: list[Case] = []
+        for instance, summaries in batch:
+            if self.split:
+                instance = replace(instance, references=tuple(map(self._lines, instance.references)))
+                summaries = {system: self._lines(summary) for system, summary in summaries.items()}
+            references, source = instance.references, instance.sentences or instance.documents
+            for system, summary in summaries.items():
+                rows.append(
+                    {"id": instance.id} if system == UNNAMED else {"id": instance.id, "system": system}
+                )
+                cases.append(Case(summary, references, source))
+            for row in self.run_systems(instance) if self.run_systems else ():
+                rows.append(row | {"draws": len(row["draws"])})
+                for sentences in row["draws"]:
+                    summary = "\n".join(" ".join(sentence.split()) for sentence in sentences)
+                    cases.append(Case(summary, references, source))
+        scored, signature = iter(self.scoring.score(cases)), self.scoring.signature
+        for row in rows:
+            own = row.pop("signature", None)
+            if draws := row.get("draws", 1):
+                scores = next(scored) if draws == 1 else _mean(list(islice(scored, draws)))
+                row |= _flattened(scores) if self.flat else scores
+            row["signature"], row["format_version"] = own | signature if own else signature, FORMAT_VERSION
         return rows
 
     def _lines(self, text: str) -> str:
@@ -94,31 +92,25 @@ class Evaluator:
         return "\n".join(part for line in text.split("\n") for part in split_sentences(line, settings))
 
 
-def mean_of(values: list[Any]) -> Any:
+def _mean(values: list[Any]) -> Any:
     """Of numbers, or part by part of dictionaries or lists."""
     if isinstance(values[0], dict):
-        return {key: mean_of([value[key] for value in values]) for key in values[0]}
+        return {key: _mean([value[key] for value in values]) for key in values[0]}
     if isinstance(values[0], list):
-        return [mean_of(list(column)) for column in zip(*values)]
+        return [_mean(list(column)) for column in zip(*values)]
     return values[0] if len(set(values)) == 1 else fmean(values)
 
 
-def flattened(scores: Row) -> Row:
+def _flattened(scores: Row) -> Row:
     """{"rouge-1": {"r": 1}} as {"rouge-1.r": 1}."""
     flat: Row = {}
     for name, value in scores.items():
-        flat |= (
-            {f"{name}.{k}": part for k, part in value.items()} if isinstance(value, dict) else {name: value}
-        )
+        flat |= {f"{name}.{key}": value[key] for key in value} if isinstance(value, dict) else {name: value}
     return flat
 
 
-def nested(row: Row, metrics: tuple[str, ...]) -> Row:
-    whole: Row = {}
-    for key, value in row.items():
-        name, _, part = key.rpartition(".")
-        if name not in metrics:
-            whole[key] = value
-        elif value is not None:
-            whole.setdefault(name, {})[part] = value
-    return whole
+def score_in(row: Row, metric: str) -> Any:
+    """The metric's value, whether or not the row is flat."""
+    if metric in row:
+        return row[metric]
+    return {key.removeprefix(f"{metric}."): part for key, part in row.items() if key.startswith(f"{metric}.")}

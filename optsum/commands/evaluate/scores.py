@@ -2,16 +2,18 @@
 
 from array import array
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from optsum.commands.evaluate.jobs import score_in
 from optsum.errors import InputError, unknown_name
 from optsum.io.entries import UNNAMED
 from optsum.io.row_fields import Row
 from optsum.metrics.scoring import Scoring
-from optsum.metrics.significance import bootstrap_interval, corpus_interval, corpus_test, paired_test
+from optsum.metrics.significance import Total, bootstrap_interval, corpus_interval, corpus_test, paired_test
+from optsum.registry import solver_traits
+from optsum.signature import Signature
 
 MEASURES = {"recall": "r", "precision": "p", "f": "f"}
 SWAPS_PER_RESAMPLE = 10  # a small p-value needs more draws than an interval does
@@ -27,53 +29,59 @@ class Estimate(NamedTuple):
     p: float | None  # against the reference system, on the records that both have
 
 
-@dataclass
 class Scores:
-    scoring: Scoring
-    measure: str = "f"
-    against: str | None = None  # by default `lead`, else the first system
-    confidence: float = 0.95
-    resamples: int = 1000
-    seed: int = 0
-    ids: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-    budgets: set[tuple[float, str]] = field(default_factory=set)
-    three_part: set[str] = field(default_factory=set)  # metrics with recall, precision and F
-    remarks: Counter[tuple[str, str, str]] = field(default_factory=Counter)  # kind, system, reason
+    """Systems are tested `against` one of them: by default `lead`, else the first."""
 
-    def __post_init__(self) -> None:
-        if self.measure not in MEASURES:
-            raise unknown_name("measure", self.measure, MEASURES)
-        if not 0 < self.confidence < 1 or not 0 <= self.resamples <= 1e6:
+    def __init__(
+        self,
+        scoring: Scoring,
+        measure: str,
+        *,
+        against: str | None,
+        confidence: float,
+        resamples: int,
+        seed: int,
+    ) -> None:
+        if measure not in MEASURES:
+            raise unknown_name("measure", measure, MEASURES)
+        if not 0 < confidence < 1 or not 0 <= resamples <= 1e6:
             raise InputError("the confidence must lie between 0 and 1, and resamples between 0 and 1,000,000")
-        modules = self.scoring.modules()
-        self._corpus: dict[str, Any] = {name: m for name, m in modules.items() if hasattr(m, "total")}
-        self._remarks = {name: m.remark for name, m in modules.items() if hasattr(m, "remark")}
-        self._values: dict[tuple[str, str], array] = defaultdict(lambda: array("d"))
+        self.scoring, self.measure, self.against = scoring, measure, against
+        self.confidence, self.resamples, self.seed = confidence, resamples, seed
+        self.ids: dict[str, list[str]] = defaultdict(list)  # by system
+        self.budgets: set[tuple[float, str]] = set()
+        self.three_part: set[str] = set()  # metrics with recall, precision and F
+        self._remarks = Counter[tuple[str, str, str]]()  # kind, system, reason
+        self._values: dict[tuple[str, str], array] = defaultdict(lambda: array("d"))  # by system and metric
+        self._terms_of, self._total_of, self._remark_on = map(scoring.defined, ("terms", "total", "remark"))
 
-    def add(self, row: Row, keep: bool = True) -> None:
+    def add(self, row: Row, *, keep: bool = True) -> None:
         """Without `keep`, only remarks are counted, in constant memory."""
         system = row.get("system") or UNNAMED
         if row.get("status"):
             self.budgets.add((row["budget"], row["unit"]))
             if row["sentences"] is None:
-                self.remarks[row["status"], system, row["reason"]] += 1
+                self._remarks[row["status"], system, row["reason"]] += 1
                 return
             if row["note"]:
-                self.remarks["note", system, row["note"]] += 1
-            if row["status"] != "optimal" and "|solver:exact|" in row["signature"]:
-                self.remarks["unproven", system, "stopped before it had proved the optimum"] += 1
-        for name, remark in self._remarks.items():
-            if warning := remark(row[name]):
-                self.remarks["warning", system, warning] += 1
+                self._remarks["note", system, row["note"]] += 1
+            if (
+                row["status"] != "optimal"
+                and solver_traits(Signature(row["signature"]).get("solver")).kind == "exact"
+            ):
+                self._remarks["unproven", system, "stopped before it had proved the optimum"] += 1
+        for name, remark in self._remark_on.items():
+            if warning := remark(score_in(row, name)):
+                self._remarks["warning", system, warning] += 1
         if keep:
             self._keep(system, row)
 
     def _keep(self, system: str, row: Row) -> None:
         self.ids[system].append(row["id"])
         for name in self.scoring.metrics:
-            value = row[name]
-            if name in self._corpus:
-                self._values[system, name].extend(self._corpus[name].terms(value))
+            value = score_in(row, name)
+            if name in self._total_of:
+                self._values[system, name].extend(self._terms_of[name](value))
             elif isinstance(value, dict):
                 self.three_part.add(name)
                 self._values[system, name].append(value[MEASURES[self.measure]])
@@ -83,7 +91,7 @@ class Scores:
     def messages(self) -> list[str]:
         """Each remark once, with the systems that it concerns."""
         concerned = defaultdict(list)
-        for (kind, system, reason), count in self.remarks.items():
+        for (kind, system, reason), count in self._remarks.items():
             concerned[kind, reason].append(f"{count} x {system}")
         return [f"{kind} ({', '.join(own)}): {reason}" for (kind, reason), own in concerned.items()]
 
@@ -113,27 +121,31 @@ class Scores:
         return places
 
     def estimates(self) -> list[Estimate]:
-        found, base, seed = [], self.reference_system, self.seed
-        theirs, swaps = self._places(base) if base else {}, SWAPS_PER_RESAMPLE * self.resamples
+        """One for each system and metric."""
+        found, base = [], self.reference_system
+        theirs = self._places(base) if base else {}
         for system in self.ids:
             ours = self._places(system) if base not in (None, system) else {}
             pairs = np.array([(place, theirs[key]) for key, place in ours.items() if key in theirs])
             for metric in self.scoring.metrics:
-                terms, total = self._terms(system, metric), getattr(self._corpus.get(metric), "total", None)
+                terms, total = self._terms(system, metric), self._total_of.get(metric)
                 score = total(terms.sum(axis=0).tolist()) if total else float(terms.mean())
-                low = high = p = None
-                if self.resamples and len(terms) > 1:
-                    how = (self.confidence, self.resamples, seed)
-                    low, high = (
-                        corpus_interval(terms, total, *how)
-                        if total
-                        else bootstrap_interval(terms[:, 0], *how)
-                    )
+                low, high = (
+                    self._interval(terms, total) if self.resamples and len(terms) > 1 else (None, None)
+                )
+                p = None
                 if base and len(pairs) > 1:
-                    first, second = terms[pairs[:, 0]], self._terms(base, metric)[pairs[:, 1]]
-                    if total:
-                        p = corpus_test(first, second, total, swaps, seed)
-                    else:
-                        p = paired_test(first[:, 0], second[:, 0], swaps, seed)
+                    p = self._p_value(terms[pairs[:, 0]], self._terms(base, metric)[pairs[:, 1]], total)
                 found.append(Estimate(system, metric, len(terms), score, low, high, p))
         return found
+
+    def _interval(self, terms: np.ndarray, total: Total | None) -> tuple[float, float]:
+        if total:
+            return corpus_interval(terms, total, self.confidence, self.resamples, self.seed)
+        return bootstrap_interval(terms[:, 0], self.confidence, self.resamples, self.seed)
+
+    def _p_value(self, ours: np.ndarray, theirs: np.ndarray, total: Total | None) -> float:
+        swaps = SWAPS_PER_RESAMPLE * self.resamples
+        if total:
+            return corpus_test(ours, theirs, total, swaps, self.seed)
+        return paired_test(ours[:, 0], theirs[:, 0], swaps, self.seed)
