@@ -32,6 +32,8 @@ class Function(NamedTuple):
         return Function(total, lambda sets: self.values(sets) + other.values(sets), self.size + other.size)
 
     def times(self, weight: float) -> "Function":
+        if weight == 1:
+            return self
         return Function(weight * self.form, lambda sets: weight * self.values(sets), abs(weight) * self.size)
 
 
@@ -334,7 +336,9 @@ def overlap(rng, n):
         )
 
     tokens, bounds = np.array(sum(texts + references, [])), np.cumsum([0, *map(len, texts + references)])
-    return Function(Overlap(tokens, bounds, n, orders, harmonic, best, crossing), values)
+    return Function(
+        Overlap(tokens, bounds, n, orders, harmonic=harmonic, best=best, crossing=crossing), values
+    )
 
 
 def oracle(rng, n):

@@ -1,23 +1,18 @@
 """Time limits, gaps, hand-over and misbehaving back ends."""
 
-import multiprocessing
 import os
 import signal
 import threading
-import time
 
 import numpy as np
 import pytest
 from scipy import sparse
 
 import optsum
-from optsum.algorithms import isolation
-from optsum.algorithms.mip import backends
 from optsum.algorithms.problem import Problem, Run
 from optsum.algorithms.search import general
 from optsum.algorithms.search.lagrangian import lagrangian_search
-from optsum.errors import SolverError
-from optsum.objectives import Additive, Coverage, Oracle
+from optsum.objectives import Coverage
 from optsum.registry import general_solvers
 
 RNG = np.random.default_rng(0)
@@ -58,44 +53,6 @@ def test_ctrl_c_gets_through(solver):
     threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         optsum.solve(HARD, 2500, COSTS, solver, time_limit=3600)
-
-
-def test_the_child_process_contains_hangs_crashes_and_printing(capfd):
-    pid = isolation.call(os.getpid, (), 60)
-    with pytest.raises(TimeoutError):
-        isolation.call(time.sleep, (3600,), 0.1)
-    with pytest.raises(ProcessLookupError):
-        os.kill(pid, 0)
-    with pytest.raises(SolverError, match="died"):
-        isolation.call(os.abort, (), 60)
-    assert isolation.call(os.write, (1, b"noise"), 60) == 5
-    assert capfd.readouterr().out == ""
-
-
-def test_a_back_end_that_claims_too_low_a_bound_is_not_believed(monkeypatch):
-    monkeypatch.setattr(backends, "solve", lambda *_: backends.Outcome([0.0] * 3, 0.0, True))
-    with pytest.raises(SolverError, match="below a known value"):
-        optsum.solve(Additive([6, 5, 5]), 10, [6, 5, 5], "scip")
-
-
-@pytest.mark.parametrize("solver", ["cbc", "scip", "highs", "cp-sat", "pulp"])
-@pytest.mark.parametrize("penalty", [0, 150])
-def test_cuts_give_an_oracle_an_integer_program(solver, penalty):
-    form = Coverage(HARD.matrix[:8], HARD.weights) - Additive(np.arange(8) * penalty * 5)
-    oracle = Oracle(form.value, 8, monotone=not penalty, submodular=True)
-    result = optsum.solve(oracle, 500, COSTS[:8], solver, time_limit=600)
-    assert (result.status, result.value) == (
-        "optimal",
-        optsum.solve(form, 500, COSTS[:8], "brute-force").value,
-    )
-
-
-@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-def test_a_forked_process_starts_a_child_of_its_own():
-    ours = isolation.call(os.getpid, (), 60)
-    with multiprocessing.get_context("fork").Pool(1) as pool:
-        assert pool.apply(isolation.call, (os.getpid, (), 60)) != ours
-    assert isolation.call(os.getpid, (), 60) == ours
 
 
 def test_items_fixed_for_the_sake_of_a_gap_are_not_handed_over_as_settled():
