@@ -6,7 +6,7 @@ import sys
 import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from hashlib import sha256
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
@@ -49,19 +49,21 @@ class FileFunction:
     @property
     def __wrapped__(self) -> Callable[..., Any]:
         """The function itself, under the name at which `inspect` looks for it."""
-        return _run_file(self)
+        if self not in LOADED_FILES:
+            LOADED_FILES[self] = _run_file(self)
+        return LOADED_FILES[self]
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         return self.__wrapped__(*arguments, **keywords)
 
 
-@lru_cache(64)
-def _run_file(file: FileFunction) -> Callable[..., Any]:
-    import cloudpickle
+# Like `sys.modules`. Another process must run these too before it can unpickle what they define.
+LOADED_FILES: dict[FileFunction, Callable[..., Any]] = {}
 
+
+def _run_file(file: FileFunction) -> Callable[..., Any]:
     module = ModuleType(f"optsum_plugin_{file.version}")
     module.__file__, sys.modules[module.__name__] = file.path, module
-    cloudpickle.register_pickle_by_value(module)  # no other process can import it
     try:
         exec(compile(file.source, file.path, "exec"), vars(module))
     except ModuleNotFoundError as error:

@@ -146,8 +146,11 @@ def test_a_file_travels_with_its_source_and_an_edit_changes_the_signature():
 
 def test_workers_and_isolated_solvers_get_a_function_that_only_the_file_defines():
     Path("letters.py").write_text(
+        "from threading import Lock\n"
         "from optsum.objectives import Oracle\n"
-        "def count(sentences): return len(set(''.join(sentences)))\n"
+        "LOCK = Lock()  # cannot be pickled\n"
+        "def count(sentences):\n"
+        "    with LOCK: return len(set(''.join(sentences)))\n"
         "def build(task):\n"
         "    sentences = task.document.sentences\n"
         "    return Oracle(lambda items: count(sentences[i] for i in items), len(sentences))\n"

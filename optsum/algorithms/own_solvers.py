@@ -8,6 +8,7 @@ from optsum.algorithms import isolation
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.errors import SolverError
 from optsum.jit import clock
+from optsum.plugins import LOADED_FILES
 
 OwnSolver = Callable[[Problem, float], Iterable[int]]
 _LOADING_SECONDS = 120.0
@@ -23,7 +24,7 @@ def isolated(solve: OwnSolver, problem: Problem, run: Run) -> Answer:
     """For a plug-in. It runs in a child process, which is stopped at the limit; its imports are not timed."""
     try:
         with clock.paused():
-            isolation.call(_load, (solve,), _LOADING_SECONDS)
+            isolation.call(_load, (*LOADED_FILES, solve), _LOADING_SECONDS)
         return _answer(
             isolation.call(_indices, (solve, problem, run.remaining), run.remaining + _GRACE_SECONDS)
         )
@@ -31,8 +32,9 @@ def isolated(solve: OwnSolver, problem: Problem, run: Run) -> Answer:
         raise SolverError("gave no answer within the time limit") from None
 
 
-def _load(solve: OwnSolver) -> None:
-    inspect.unwrap(solve)
+def _load(*functions: Callable[..., object]) -> None:
+    for function in functions:
+        inspect.unwrap(function)
 
 
 def _answer(selected: list[int]) -> Answer:
