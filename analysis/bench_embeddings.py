@@ -73,12 +73,12 @@ def graph_row(n: int) -> list[str]:
     vectors = clustered(n, 384)
     optsum.solve(EmbeddingFacilityLocation(vectors[:100], neighbours=3), 2, solver="greedy")  # compiles
     start = time.perf_counter()
-    form = EmbeddingFacilityLocation(vectors)
+    form = EmbeddingFacilityLocation(vectors, neighbours=32)
     built = time.perf_counter() - start
     result = optsum.solve(form, 100, solver="greedy")
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
     true = np.argpartition(vectors[:200] @ vectors.T, -33)[:, -33:]
-    kept = form.matrix[:, :200].toarray()[true, np.arange(200)[:, None]] > 0
+    kept = form.separable.matrix[:, :200].toarray()[true, np.arange(200)[:, None]] > 0
     recall = (kept.sum() - 200) / (200 * 32)
     return [f"{n:,}", *(f"{x:.2f}" for x in (built, result.seconds, peak, recall, result.ratio_at_least))]
 

@@ -1,6 +1,6 @@
 """Checks that turn callers' matrices and vectors into arrays, never changing or rescaling them."""
 
-from collections.abc import Iterable, Iterator, Mapping, MappingView, Set
+from collections.abc import Iterator, Mapping, MappingView, Set
 from numbers import Real
 from typing import Any
 
@@ -10,6 +10,7 @@ from scipy import sparse
 from optsum.errors import InputError
 from optsum.jit.kernel import Floats
 
+_NO_ITEMS = (str, bytes, Mapping)
 _BLOCK = 60_000  # entries that fit in a core's cache
 
 
@@ -88,7 +89,7 @@ def looks_like_distances(matrix: Any) -> bool:
     rounding = 1e-3 * max(-low, high)  # distances from inner products keep half their digits
     if abs(matrix.diagonal()).max() > rounding or min(-low, high) > rounding:
         return False
-    return np.count_nonzero(matrix) > len(matrix) * (len(matrix) - 1) / 2
+    return bool(np.count_nonzero(matrix) > len(matrix) * (len(matrix) - 1) / 2)
 
 
 def as_rows(seen: Any, width: int) -> sparse.csr_array:
@@ -106,7 +107,7 @@ def as_rows(seen: Any, width: int) -> sparse.csr_array:
 
 def as_items(values: Any, n: int, name: str = "selected") -> list[int]:
     """Distinct ascending indices below `n`, from any iterable of them or from a mask of `n` booleans."""
-    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
+    if type(values) is not list and (isinstance(values, _NO_ITEMS) or not hasattr(values, "__iter__")):
         raise InputError(f"{name} must be indices of items or a mask, not a {type(values).__name__}")
     items = values.tolist() if hasattr(values, "tolist") else list(values)
     kinds = set(map(type, items))

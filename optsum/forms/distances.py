@@ -1,12 +1,13 @@
 """Nearest-neighbour distances from a cloud of points to the chosen items, as facility location."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from optsum.errors import InputError, unknown_name
-from optsum.forms.arrays import as_matrix, refuse, survey
+from optsum.forms.arrays import as_matrix, refuse
 from optsum.forms.gram import as_dense
 from optsum.forms.separable import Separable
 from optsum.forms.shapes import MAX
@@ -33,8 +34,8 @@ def nearest_other(members: sparse.csr_array, points: Floats, rounding: float) ->
             differences = points[rows] - points[first + columns]
             exact = np.einsum("ij,ij->i", differences, differences)
             apart[rows, columns] = np.where(exact > rounding**2 * sizes[rows, columns], exact, np.inf)
-        for item, own in enumerate(np.split(members.indices, members.indptr[1:])[:-1]):
-            nearest[item, block] = apart[own].min(axis=0, initial=np.inf)
+        for item, (start, end) in enumerate(pairwise(members.indptr.tolist())):
+            nearest[item, block] = apart[members.indices[start:end]].min(axis=0, initial=np.inf)
     return np.sqrt(nearest, out=nearest)
 
 
@@ -49,7 +50,7 @@ class NearestDistance(Separable):
     def __init__(self, counts: Any, points: Any, g: str = "ln", *, rounding: float = 1e-15) -> None:
         if g not in _SCALINGS:
             raise unknown_name("g", g, _SCALINGS)
-        counts = sparse.csr_array(as_matrix(counts, "counts"), dtype=np.float64)
+        counts = sparse.csr_array(as_matrix(counts, "counts"), dtype=np.float64, copy=True)
         points = as_dense(points, "points").astype(np.float64)
         self._points, self._scaling, self._rounding = points, _SCALINGS[g], rounding
         if counts.shape[1] != len(points):
@@ -67,9 +68,9 @@ class NearestDistance(Separable):
 
     def _losses(self, counts: sparse.csr_array, name: str) -> tuple[Floats, Flags]:
         """g of each item's distance to each point, and where there is such a distance."""
-        if survey(counts, name)[1]:
-            refuse(counts, counts.data < 0, name, "it must not be negative")
-        distances = nearest_other(counts > 0, self._points, self._rounding)
+        refuse(counts, counts.data < 0, name, "it must not be negative")
+        counts.eliminate_zeros()
+        distances = nearest_other(counts, self._points, self._rounding)
         found = np.isfinite(distances)
         with np.errstate(over="ignore"):
             return self._scaling(distances, out=distances), found

@@ -1,5 +1,6 @@
 """The usual set functions, from a matrix with one row for each item."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from optsum.errors import unknown_name
 from optsum.forms.arrays import as_array, as_matrix, as_values, as_vector, read_once, refuse, survey
 from optsum.forms.eager import eager
 from optsum.forms.separable import Separable
-from optsum.forms.sets import incidence, is_indicator, listed, numbered
+from optsum.forms.sets import incidence, is_indicator, listed
 from optsum.forms.shapes import CAP, EXP, LOG, MAX, SQRT
 
 _SATURATION = 3.0  # the best of 1, 2, 3 and 5 by ROUGE on the tuning halves of three corpora
@@ -24,7 +25,7 @@ def _sparse(matrix: Any) -> sparse.csr_array:
 class Coverage(Separable):
     """The weight of the elements (columns) covered. An entry below 1 covers that share of one."""
 
-    columns: dict[Any, int] | None = None  # of the elements, if it was made from sets
+    elements: Sequence[Any] | None = None  # of the columns, if it was made from sets
 
     def __init__(self, matrix: Any, weights: Any = None) -> None:
         super().__init__(_sparse(matrix), CAP, weights)
@@ -41,16 +42,25 @@ class Coverage(Separable):
         >>> Coverage.from_sets([{"python", "sql"}, {"sql"}], {"python": 2, "sql": 1}).value([0])
         3.0
         """
-        members = listed(sets, "sets")
-        columns, weights = numbered(members, weights)
-        form = cls(incidence(members, columns), weights)
-        form.columns = columns
+        elements: Sequence[Any] | None = None
+        if hasattr(weights, "keys"):
+            elements = list(weights.keys())
+            weights = [weights[element] for element in elements]
+        elif weights is not None:
+            weights = as_values(weights, "weights")
+            elements = range(len(weights))
+        matrix, elements = incidence(listed(sets, "sets"), elements)
+        form = cls(matrix, weights)
+        form.elements = elements
         return form
 
     def _seen_rows(self, seen: Any) -> sparse.csr_array:
-        if self.columns is not None and not is_indicator(seen := read_once(seen), len(self.columns)):
-            known = [[element for element in own if element in self.columns] for own in listed(seen, "seen")]
-            seen = incidence(known, self.columns)
+        seen = read_once(seen)
+        if self.elements is not None and not is_indicator(seen, len(self.elements)):
+            known = set(self.elements)
+            seen, _ = incidence(
+                [list(known.intersection(own)) for own in listed(seen, "seen")], self.elements
+            )
         rows = super()._seen_rows(seen)
         refuse(rows, rows.data < 0, "seen", "it must not be negative")
         return rows

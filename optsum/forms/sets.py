@@ -1,6 +1,7 @@
 """Collections of hashable elements as the rows of a matrix."""
 
-from collections.abc import Iterable, Mapping
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
 from typing import Any
@@ -9,7 +10,8 @@ import numpy as np
 from scipy import sparse
 
 from optsum.errors import InputError
-from optsum.forms.arrays import as_matrix, as_values
+from optsum.forms.arrays import as_matrix
+from optsum.jit.kernel import Ints
 
 
 def listed(sets: Any, name: str) -> list[list[Any]]:
@@ -35,41 +37,40 @@ def listed(sets: Any, name: str) -> list[list[Any]]:
     return rows
 
 
-def numbered(sets: list[list[Any]], weights: Any) -> tuple[dict[Any, int], Any]:
-    """Each element's column, and the columns' weights."""
-    if hasattr(weights, "keys"):
-        elements = list(weights.keys())
-        weights = [weights[element] for element in elements]
-    elif weights is not None:
-        weights = as_values(weights, "weights")
-        elements = list(range(len(weights)))
-    else:
-        try:
-            elements = list(dict.fromkeys(chain.from_iterable(sets)))
-        except TypeError as error:
-            raise InputError(f"the elements of sets must be hashable: {error}") from None
-        if any(isinstance(element, float) and np.isnan(element) for element in elements):
+def incidence(
+    sets: list[list[Any]], elements: Sequence[Any] | None
+) -> tuple[sparse.csr_array, Sequence[Any]]:
+    """1 where an item holds an element, and the columns' elements: by default all that occur."""
+    starts = np.cumsum([0, *map(len, sets)])
+    try:
+        columns, elements = _numbered(list(chain.from_iterable(sets)), elements)
+    except TypeError as error:
+        raise InputError(f"the elements of sets must be hashable: {error}") from None
+    except KeyError as error:
+        item = next(item for item, own in enumerate(sets) if error.args[0] in own)
+        raise InputError(f"sets[{item}] holds {error.args[0]!r}, for which there is no weight") from None
+    matrix = sparse.csr_array((np.ones(len(columns)), columns, starts), shape=(len(sets), len(elements)))
+    matrix.sum_duplicates()
+    matrix.data[:] = 1.0
+    return matrix, elements
+
+
+def _numbered(members: list[Any], elements: Sequence[Any] | None) -> tuple[Ints, Sequence[Any]]:
+    with suppress(TypeError, OverflowError):  # integers of 64 bits are quicker in NumPy
+        integers = np.asarray(array("q", members))
+        if elements is None:
+            distinct, columns = np.unique(integers, return_inverse=True)
+            return columns, distinct.tolist()
+        if isinstance(elements, range) and ((integers >= 0) & (integers < len(elements))).all():
+            return integers, elements
+    if elements is None:
+        elements = list(dict.fromkeys(members))
+        if any(element != element for element in elements):
             raise InputError("sets holds NaN, which is not an element")
         with suppress(TypeError):  # a set of strings has another order in every process
             elements = sorted(elements)
-    return dict(zip(elements, range(len(elements)))), weights
-
-
-def incidence(sets: list[list[Any]], columns: dict[Any, int]) -> sparse.csr_array:
-    """1 where an item holds an element."""
-    starts = np.cumsum([0, *map(len, sets)])
-    try:
-        indices = np.fromiter(map(columns.__getitem__, chain.from_iterable(sets)), np.intp, starts[-1])
-    except KeyError as error:
-        [element] = error.args
-        item = next(item for item, own in enumerate(sets) if element in own)
-        raise InputError(
-            f"sets[{item}] holds {element!r}, which has none of the {len(columns)} weights"
-        ) from None
-    matrix = sparse.csr_array((np.ones(len(indices)), indices, starts), shape=(len(sets), len(columns)))
-    matrix.sum_duplicates()
-    matrix.data[:] = 1.0
-    return matrix
+    column_of = {element: column for column, element in enumerate(elements)}
+    return np.array([column_of[member] for member in members], np.int64), elements
 
 
 def is_indicator(rows: Any, width: int) -> bool:

@@ -40,8 +40,10 @@ def _tokenizer(path: Path, **changes: dict[str, Any] | None) -> Any:
     """Settings go in through the file's format, which tokenizers 0.x and 1.x share. Only 1.x compiles."""
     from tokenizers import Tokenizer
 
-    text = path.read_text("utf-8")
-    tokenizer = Tokenizer.from_str(json.dumps(json.loads(text) | changes) if changes else text)
+    if changes:
+        tokenizer = Tokenizer.from_str(json.dumps(json.loads(path.read_bytes()) | changes))
+    else:
+        tokenizer = Tokenizer.from_file(str(path))
     return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
 
 
@@ -117,9 +119,8 @@ class Transformer:
 
     def _configure(self) -> None:
         paths = [self.folder / name for name in SETTINGS]
-        modules, pooling, encoder, prompting, tokenizing, network = (
-            json.loads(path.read_bytes()) if path.is_file() else {} for path in paths
-        )
+        found: list[Any] = [json.loads(path.read_bytes()) if path.is_file() else {} for path in paths]
+        modules, pooling, encoder, prompting, tokenizing, network = found
         self.modes, self.pools_prompt = _pooling_modes(pooling), pooling.get("include_prompt", True)
         steps = {module["type"].rpartition(".")[2] for module in modules} | set(self.modes)
         if unknown := steps - {"Transformer", "Pooling", "Normalize", *_POOLINGS}:
