@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from functools import cache, cached_property
 from importlib.metadata import version
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -87,7 +87,11 @@ def _versions() -> Signature:
 
 
 def _stopwords(source: File | Iterable[str]) -> frozenset[str]:
-    return parse_stopwords(read_text(source)) if isinstance(source, str | PathLike) else frozenset(source)
+    return (
+        parse_stopwords(read_text(fspath(source)))
+        if isinstance(source, str | PathLike)
+        else frozenset(source)
+    )
 
 
 def _stem_exceptions(folder: File) -> tuple[tuple[str, str], ...]:

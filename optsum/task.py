@@ -1,7 +1,7 @@
 """An instance under a budget: what objectives are built from and solvers are run on."""
 
 from functools import cached_property, reduce
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -103,7 +103,7 @@ class Task:
             rules["parents"] = settings.tree.parents(self)
         return rules
 
-    def constrain(self, form: Form, **changes: Any) -> Problem:
+    def constrain(self, form: Form, **changes: Unpack[Constraints]) -> Problem:
         """The form under this task's budget and constraints, with any `changes` to the latter."""
         rules = self.constraints | changes
         costs = None if self.unit == "sentences" and form.n == len(self.document.sentences) else self.costs

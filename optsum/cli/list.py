@@ -39,7 +39,7 @@ def command(objectives: tuple[str, ...], solvers: tuple[str, ...]) -> None:
                 _echo(name, f"Unusable: {error}")  # one broken package must not hide the rest
                 continue
             about = (inspect.getdoc(inspect.unwrap(function)) or "").split("\n\n")[0].split()
-            tags = [solver_traits(name).kind] if plugins is SOLVERS else []
+            tags: list[str] = [solver_traits(name).kind] if plugins is SOLVERS else []
             if version:
                 tags.append(f"version {version}")
             _echo(name, " ".join([*about, f"[{', '.join(tags)}]"] if tags else about))
