@@ -25,6 +25,7 @@ from optsum.jit import clock
 from optsum.jit.kernel import Flags, Floats, Ints
 
 FIT_TOLERANCE = 1e-9
+_LEAST_BUDGET = 1e-150  # below this, gain / cost may overflow and so void the bounds
 _GRACE = 0.2  # seconds past a user's limit, so that even a tiny limit gets greedy's set
 _NO_INTS, _NO_FLOATS = np.zeros(0, dtype=np.int64), np.zeros(0)
 
@@ -96,6 +97,8 @@ class Problem:
     def __init__(self, form: Form, budget: float, costs: Any = None, constraints: Constraints | None = None):
         if not isinstance(budget, int | float | np.number) or not budget >= 0:
             raise InputError(f"the budget must be a number that is not negative, not {budget!r}")
+        if 0 < budget < _LEAST_BUDGET:
+            raise InputError(f"a budget of {budget:g} is too small to compute with; use another unit of cost")
         self.form, self.n, self.budget = form, form.n, budget
         costs = 1.0 if costs is None else in_item_order(costs, self.n, "costs")
         self.costs = as_vector(costs, self.n, "costs")

@@ -96,3 +96,46 @@ def test_bad_parents_are_named(parents, message):
 def test_a_minimum_that_no_number_of_items_meets_is_refused_at_once():
     with pytest.raises(InputError, match="no selection"):
         optsum.solve(Coverage(np.eye(60)), 20.8, solver="search", min_cost=20.01, time_limit=600)
+
+
+@pytest.mark.parametrize(
+    ("rules", "expected"),
+    [
+        (lambda: {"exclude": map(int, ["3"])}, [1, 2]),
+        (lambda: {"include": (item for item in [0])}, [0, 3]),
+        (lambda: {"include": [True, False, False, False]}, [0, 3]),
+        (lambda: {"exclude": np.arange(4) > 1}, [0, 1]),
+        (lambda: {"include": {0: "a"}.keys(), "exclude": None}, [0, 3]),
+        (lambda: {"groups": iter("aabb"), "group_limit": 1}, [1, 3]),
+        (lambda: {"groups": {3: "b", 0: "a", 2: "b", 1: "a"}, "group_limit": {"b": 1}}, [1, 3]),
+        (lambda: {"groups": np.array([0, 0, 1, 1]), "group_limit": {1: 0}}, [0, 1]),
+        (lambda: {"parents": iter([-1, -1, 0, 0])}, [0, 3]),
+        (lambda: {"costs": {3: 9, 2: 1, 1: 1, 0: 1}}, [1, 2]),
+    ],
+)
+def test_containers_mean_what_they_do_in_python(rules, expected):
+    """Iterators are read once, booleans are a mask, and a dictionary goes by its keys."""
+    assert optsum.solve(Coverage(np.eye(4), [1, 2, 3, 4]), 2, **rules()).selected == expected
+
+
+@pytest.mark.parametrize(
+    ("rules", "message"),
+    [
+        ({"groups": [0, 0, 1, 1], "group_limit": {"0": 1}}, "no item is in that group"),
+        ({"groups": [0, 0, 1, 1]}, "add group_limit"),
+        ({"groups": "aabb", "group_limit": 1}, "a label for each"),
+        ({"groups": [0, np.nan, 1, 1], "group_limit": 1}, r"groups\[1\] is nan"),
+        ({"groups": [0, None, 1, 1], "group_limit": 1}, r"groups\[1\] is None"),
+        ({"include": [0, 0, 1, 0]}, "looks like a mask"),
+        ({"include": [True, False]}, "mask of 2"),
+        ({"exclude": "3"}, "not a str"),
+        ({"exclude": [-1]}, "0 to 3"),
+        ({"max_items": True}, "whole number"),
+        ({"costs": {"a": 1}}, "keys 0 to 3"),
+        ({"exclud": [1]}, "exclude"),
+    ],
+)
+def test_a_constraint_that_would_be_dropped_or_misread_is_refused(rules, message):
+    """The message names the cause."""
+    with pytest.raises(InputError, match=message):
+        optsum.solve(Coverage(np.eye(4)), 2, **rules)
