@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import psutil
+
 import optsum
 from analysis.common import ROOT, data, table
 from optsum.report.ratios import ratio_pictures
@@ -28,9 +30,9 @@ Rows = list[dict[str, Any]]
 def opinosis() -> Rows:
     rows: Rows = []
     for objective in OBJECTIVES:
-        solvers = [*GREEDY, "exact", *["cbc"] * (objective in QUICK_IN_CBC)]
+        solvers = [*GREEDY, "exact", "cbc"] if objective in QUICK_IN_CBC else [*GREEDY, "exact"]
         rows += optsum.compare(
-            data("opinosis"), objective, solvers, [25, 50, 100], time_limit=2, missteps=True
+            data("opinosis"), objective, solvers, [25, 50, 100], time_limit=2, missteps=True, jobs=1
         )
     return rows
 
@@ -39,10 +41,12 @@ def generated() -> Rows:
     rows: Rows = []
     for family in RANDOM:
         instances = optsum.generate(family, 40, count=20)
-        found = optsum.compare(instances, (), [*GREEDY, "enumerate", *EXACT], time_limit=1, missteps=True)
+        found = optsum.compare(
+            instances, (), [*GREEDY, "enumerate", *EXACT], time_limit=1, missteps=True, jobs=1
+        )
         rows += [row | {"objective": f"random {family}"} for row in found]
     instances = [x for family, (_, sizes) in WORST.items() for n in sizes for x in optsum.generate(family, n)]
-    found = optsum.compare(instances, (), [*GREEDY, "exact"], missteps=True)
+    found = optsum.compare(instances, (), [*GREEDY, "exact"], missteps=True, jobs=1)
     return rows + [row | {"objective": "worst-case families"} for row in found]
 
 
@@ -65,8 +69,7 @@ def key_figure(text: Rows, made: Rows) -> None:
         (FOLDER / "key-figure.svg").write_bytes(encoded(ratio_pictures(shown)[0].figure, "svg"))
 
 
-def main() -> None:
-    text, made = opinosis(), generated()
+def write_reports(text: Rows, made: Rows) -> None:
     for old in FOLDER.glob("*.svg"):
         old.unlink()
     findings = []
@@ -77,7 +80,8 @@ def main() -> None:
     key_figure(text, made)
     overview = f"""# Bound analysis
 
-`python -m analysis.study_bounds` writes this folder.
+`python -m analysis.study_bounds` writes this folder. Its times were taken on {psutil.cpu_count()} cores, under a load
+average of {psutil.getloadavg()[2]:.0f}.
 
 ![Value / optimum on Opinosis and on the worst-case families, against the bounds](key-figure.svg)
 
@@ -89,6 +93,8 @@ panel magnifies the same runs near 1.
 The 51 topics of Opinosis (Ganesan, Zhai and Han 2010) at 25, 50 and 100 words. [Full report](opinosis.md).
 
 {findings[0]}
+
+![Greedy's ROUGE minus the optimum's, against r](opinosis-rouge-by-r.svg)
 
 ## Generated families
 
@@ -104,4 +110,4 @@ Twenty instances of 40 items from each of three random families, and the worst c
 
 
 if __name__ == "__main__":
-    main()
+    write_reports(opinosis(), generated())
