@@ -80,8 +80,8 @@ def write_reports(text: Rows, made: Rows) -> None:
     key_figure(text, made)
     overview = f"""# Bound analysis
 
-`python -m analysis.study_bounds` writes this folder. Its times were taken on {psutil.cpu_count()} cores, under a load
-average of {psutil.getloadavg()[2]:.0f}.
+`python -m analysis.study_bounds` writes this folder.
+Its times were taken on {psutil.cpu_count()} cores, under a load average of {psutil.getloadavg()[2]:.0f}.
 
 ![Value / optimum on Opinosis and on the worst-case families, against the bounds](key-figure.svg)
 

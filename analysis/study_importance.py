@@ -100,7 +100,7 @@ def against_js() -> str:
             rows.append(
                 [name, origin, f"{words} words, alpha {alpha}, {background}", f"{own.mean():.3f}", gain]
             )
-    return table(["Data", "Settings", "", "tau of theta_I", "less that of JS"], rows)
+    return table(["Data", "Settings", "Which are", "tau of theta_I", "less that of JS"], rows)
 
 
 def against_optimum() -> str:

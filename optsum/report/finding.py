@@ -66,6 +66,10 @@ def _caveats(frame: pd.DataFrame) -> str:
     if unproven:
         total = counted(len(problems), "problem")
         parts.append(f"The optimum is unproven on {unproven:,} of {total}, for which no ratio is claimed.")
+    if cut_short := int((frame.timed_out & ~frame.exact).sum()):
+        parts.append(
+            f"A time limit cut {counted(cut_short, 'approximate run')} short, which lowers the ratios."
+        )
     for status, words in (("failed", "Failed"), ("skipped", "Skipped")):
         parts += [f"{words}: {counted(statuses[status], 'run')}."] if status in statuses else []
     return " ".join(parts)

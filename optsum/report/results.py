@@ -30,7 +30,8 @@ _NUMBERS = (
     *("budget", "value", "cost", "upper_bound", "optimum", "ratio", "ratio_at_least", "gap"),
     *("guarantee", "seconds", "job"),
 )
-_COLUMNS = (*_TEXTS, *_NUMBERS, *ROUGE, "held", "violated", "selected", "order", "sentences", "misstep")
+_FLAGS = ("held", "violated", "timed_out")
+_COLUMNS = (*_TEXTS, *_NUMBERS, *ROUGE, *_FLAGS, "selected", "order", "sentences", "misstep")
 _MOST_BUDGETS = 12
 _STATUSES = ("optimal", "feasible", "skipped", "failed")
 
@@ -74,6 +75,7 @@ def _record(row: Row) -> tuple[Any, ...]:
         *[_number(scores.get(measure, {}), part) for measure, part in ROUGE.values()],
         held is True,
         held is False,
+        row.get("timed_out") is True,
         _list(row, "selected", int),
         _list(row, "order", int),
         _list(row, "sentences", str),

@@ -95,6 +95,12 @@ def test_a_miss_never_rounds_to_one():
     assert "99.9% at worst. It was optimal on 0%" in finding.finding(frame, "greedy", "")[0]
 
 
+def test_runs_cut_short_are_named():
+    """An answer that a time limit stopped is not taken for the solver's best."""
+    frame = load([row(timed_out=True), row("b"), row(solver="exact", timed_out=True)])
+    assert "A time limit cut 1 approximate run short" in finding.finding(frame, "greedy", "")[-1]
+
+
 def test_violation_comes_first():
     """A broken guarantee opens the report and is listed."""
     frame = load([row(optimum=10, ratio=0.1, guarantee=0.5, held=False)])
