@@ -15,6 +15,7 @@ from optsum.commands.solve_rows import relate
 from optsum.io.row_fields import FIELDS
 from optsum.io.rows import read_rows
 from optsum.registry import OBJECTIVES, SOLVERS
+from optsum.task import Task
 
 KNAPSACK = {
     "objective": "coverage",
@@ -191,8 +192,12 @@ def test_help_loads_no_numerical_library():
 
 
 def test_ctrl_c_keeps_the_finished_rows_and_resume_doubles_none(monkeypatch, knapsack, tmp_path):
-    def interrupt(*_):
-        raise KeyboardInterrupt
+    solve = Task.solve
+
+    def interrupt(task, objective, solver):
+        if solver.exact:
+            raise KeyboardInterrupt
+        return solve(task, objective, solver)
 
     arguments = [
         "compare",
@@ -205,8 +210,16 @@ def test_ctrl_c_keeps_the_finished_rows_and_resume_doubles_none(monkeypatch, kna
         tmp_path / "rows.jsonl",
     ]
     with monkeypatch.context() as patch:
-        patch.setattr("optsum.algorithms.exact._prove", interrupt)
+        patch.setattr(Task, "solve", interrupt)
         assert run(*arguments).exit_code == 130
     assert [row["solver"] for row in read_rows(tmp_path / "rows.jsonl")] == ["greedy"]
     assert run(*arguments, "--resume").exit_code == 0
     assert [row["ratio"] for row in read_rows(tmp_path / "rows.jsonl")] == [0.6, 1]
+
+
+def test_a_selection_too_long_for_rouge_keeps_its_row():
+    """And the other rows of its job keep their scores."""
+    long = optsum.Instance("long", sentences=("cats sleep", "dogs " * 20_001), references=("cats sleep",))
+    short, whole = optsum.compare(long, "concepts", "lead", [2, 30_000])
+    assert short["rouge"]["rouge-1"]["f"] == 1 and short["note"] is None
+    assert (whole["selected"], whole["rouge"]) == ([0, 1], None) and "20,000 tokens" in whole["note"]

@@ -109,3 +109,15 @@ def test_rows_carry_the_official_scores(shared, tmp_path, name, mode, options):
         assert row["value"] == pytest.approx((score["rouge-1"]["f"] + score["rouge-2"]["f"]) / 2)
         if row["source"]:
             assert list(compress(row["source"], row["labels"])) == row["sentences"]
+
+
+def test_the_default_is_the_optimum_of_the_printed_measure():
+    """No choice has a higher official score, also where a bigram across a sentence end decides."""
+    sentences, reference = ["x a", "b y", "a z b"], "a b"
+    sets = [chosen for size in range(1, 4) for chosen in combinations(sentences, size)]
+    scores = rouge_batch([*map(list, sets)], [reference] * len(sets))
+    best = max(score["rouge-1"]["f"] + score["rouge-2"]["f"] for score in scores) / 2
+    row = label(sentences, reference)
+    assert row["value"] == pytest.approx(best) and row["labels"] == [1, 1, 0]
+    assert (row["rouge"]["rouge-1"]["f"] + row["rouge"]["rouge-2"]["f"]) / 2 == pytest.approx(best)
+    assert label(sentences, reference, "rouge:n=1+2:measure=f")["labels"] == [0, 0, 1]

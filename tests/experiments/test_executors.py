@@ -1,6 +1,7 @@
 import contextlib
 import itertools
 import json
+import multiprocessing
 import os
 import signal
 import socket
@@ -135,3 +136,9 @@ def test_no_dask(monkeypatch):
         monkeypatch.setitem(sys.modules, "distributed", None)
         with pytest.raises(InputError, match=r"\.\[dask\]"):
             list(ordered_map(abs, [1], scheduler=address))
+
+
+def test_a_daemon_works_in_its_own_process(monkeypatch):
+    """A worker of `multiprocessing.Pool` may start no children, however many are asked for."""
+    monkeypatch.setattr(multiprocessing.current_process(), "daemon", True)
+    assert set(ordered_map(lambda _: os.getpid(), range(4), workers=2)) == {os.getpid()}

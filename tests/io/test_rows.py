@@ -1,8 +1,11 @@
 import csv
 import json
 import os
+import re
+from pathlib import Path
 
 import numpy as np
+import pyarrow.parquet
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -86,3 +89,70 @@ def test_fingerprint(save):
     assert first == fingerprint({"b": 2, "a": 1}, save("y/in.txt", "one").parent)
     assert first != fingerprint({"a": 1, "b": 3}, save("y/in.txt", "one").parent)
     assert first != fingerprint({"a": 1, "b": 2}, save("y/in.txt", "two").parent)
+
+
+RELEASED = Path(__file__).parent / "release-0.1.0"
+
+
+@pytest.mark.parametrize("command", ["compare", "oracle", "check", "evaluate"])
+def test_rows_of_the_first_release_open_whole(command, tmp_path):
+    """Its JSON Lines read as plain JSON does, its CSV holds the same, and Parquet loses none of it."""
+    plain = [json.loads(line) for line in (RELEASED / f"{command}.jsonl").read_bytes().splitlines()]
+    assert list(read_rows(RELEASED / f"{command}.jsonl")) == plain
+    assert list(read_rows(write(tmp_path / "a.parquet", plain))) == plain
+    if command == "evaluate":  # its CSV has a column for each part of a score
+        plain[0] |= {f"rouge-1.{part}": score for part, score in plain[0].pop("rouge-1").items()}
+    untimed = [
+        [row | {"seconds": 0} for row in rows] for rows in (plain, read_rows(RELEASED / f"{command}.csv"))
+    ]
+    assert untimed[0] == untimed[1]
+
+
+def test_a_table_saved_by_a_spreadsheet(save):
+    """Semicolons, TRUE, a byte order mark and Windows line ends change no value."""
+    text = (RELEASED / "compare.csv").read_text(encoding="utf-8").replace(",true,", ",TRUE,")
+    with open(path := save("a.csv", ""), "w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file, delimiter=";").writerows(csv.reader(text.splitlines()))
+    untexted = [
+        [row | {"sentences": 0} for row in read_rows(one)] for one in (path, RELEASED / "compare.csv")
+    ]
+    assert untexted[0] == untexted[1] and untexted[0][0]["held"] is True
+
+
+def test_unreadable_rows_are_named_by_line(save):
+    """A newer version, a broken line and a torn end each give a message that names the file once."""
+    for last, cause in (
+        ('{"format_version": 2}\n', "format version 2"),
+        ("{a}\n", "not a"),
+        ("{", "the last"),
+    ):
+        path = save("a.jsonl", '{"a": 1}\n' + last)
+        with pytest.raises(InputError, match=f"^{re.escape(str(path))}:2: {cause}"):
+            list(read_rows(path))
+
+
+def test_parquet_types_hold_across_row_groups(tmp_path, monkeypatch):
+    """Fields have Parquet's own types where those fit every row, and come back unchanged where not."""
+    monkeypatch.setattr("optsum.io.parquet_rows._GROUP_ROWS", 1)
+    rows = [
+        {"late": None, "number": 1, "labels": [], "score": {"f": 1}, "keys": {"a": 1}, "mixed": 1, "odd": {}},
+        {
+            "late": "x",
+            "number": 0.5,
+            "labels": [1],
+            "score": {"f": 1},
+            "keys": {"b": 1},
+            "mixed": "1",
+            "odd": 2**70,
+        },
+    ]
+    path = write(tmp_path / "a.parquet", rows)
+    assert list(read_rows(path)) == rows
+    native = pyarrow.parquet.read_table(path, columns=["late", "number", "labels", "score"]).to_pylist()
+    assert native[1] == {"late": "x", "number": 0.5, "labels": [1], "score": {"f": 1}}
+
+
+@given(st.lists(st.fixed_dictionaries({"x": VALUES}), min_size=1, max_size=4))
+def test_parquet_round_trip(tmp_path, rows):
+    """Any JSON values come back equal."""
+    assert list(read_rows(write(tmp_path / "a.parquet", rows))) == rows
