@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.optimize import linprog
 
 import optsum
 from optsum.objectives import Additive, Coverage, FeatureBased, Oracle, SaturatedCoverage
@@ -57,10 +58,64 @@ def test_greedy_max_tries_every_prefix_with_one_more_item(seed):
 @given(st.integers(0, 10**6), st.integers(1, 3))
 def test_pruning_never_changes_what_enumeration_finds(seed, depth):
     form, costs, budget = instance(seed)
+    result = optsum.solve(form, budget, costs, f"enumerate:depth={depth}")
+    assert result.value == greedy_from_every_seed(form, costs, budget, depth)
+
+
+def greedy_from_every_seed(form, costs, budget, depth):
     seeds = (s for size in range(depth + 1) for s in combinations(range(form.n), size))
     useful = (s for s in seeds if all(form.gain(s[:k], s[k]) > 0 for k in range(len(s))))
     runs = (plain_greedy(form, costs, budget, s)[-1] for s in useful if sum(costs[j] for j in s) <= budget)
-    assert optsum.solve(form, budget, costs, f"enumerate:depth={depth}").value == max(map(form.value, runs))
+    return max(map(form.value, runs))
+
+
+@pytest.mark.parametrize("depth", [1, 2])
+def test_enumeration_skips_only_seeds_that_cannot_win(depth):
+    """Only instances on which enumeration can beat greedy test its bounds."""
+    hard = 0
+    for seed in range(150):
+        form, costs, budget = instance(seed, 10, 30, 0.12)
+        floor = optsum.solve(form, budget, costs, "greedy").value
+        result = optsum.solve(form, budget, costs, f"enumerate:depth={depth}")
+        if result.upper_bound >= floor + 1:
+            assert result.value == greedy_from_every_seed(form, costs, budget, depth)
+            hard += result.value > floor
+    assert hard >= 15
+
+
+def test_enumeration_tries_items_that_pay_only_together():
+    """Each of the pair gains nothing alone."""
+    form = Oracle(lambda chosen: 9 * ({1, 2} <= chosen) + (0 in chosen), 3)
+    assert optsum.solve(form, 2, solver="enumerate").selected == [1, 2]
+
+
+@given(st.integers(0, 10**6))
+def test_greedy_without_diminishing_returns_rescans_every_gain(seed):
+    """Squaring makes gains grow, so an old gain bounds nothing."""
+    sets, costs, budget = instance(seed)
+    form = Oracle(lambda chosen: sets.value(chosen) ** 2, sets.n)
+    candidates = [plain_greedy(form, costs, budget)[-1], *extensions(form, costs, budget, [])]
+    assert optsum.solve(form, budget, costs, "greedy").order == max(candidates, key=form.value)
+
+
+@given(st.integers(0, 10**6))
+def test_greedys_bound_is_the_best_prefix_knapsack(seed):
+    """Each knapsack is solved here as a linear program."""
+    form, costs, budget = instance(seed, 12, 40, 0.15)
+    usable = [j for j in range(form.n) if costs[j] <= budget]
+    bounds = [form.value(usable)]
+    for prefix in plain_greedy(form, costs, budget):
+        losses = [-form.gain(prefix, j) for j in usable]
+        knapsack = linprog(losses, [[costs[j] for j in usable]], [budget], bounds=(0, 1))
+        bounds.append(form.value(prefix) - knapsack.fun)
+    assert optsum.solve(form, budget, costs, "greedy").upper_bound == pytest.approx(min(bounds))
+
+
+def test_greedys_bound_holds_for_a_function_that_can_fall():
+    """Greedy takes item 0, after which nothing gains, but the other two are worth 6."""
+    form = Coverage.from_sets([range(6), range(3), range(3, 6)]) - Additive([2, 0, 0])
+    result = optsum.solve(Oracle(form.value, 3, submodular=True), 2, solver="greedy")
+    assert result.value == 4 and result.upper_bound >= 6
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -75,11 +130,10 @@ def test_updating_gains_by_column_changes_nothing(seed, solver):
         assert (by_column.order, by_column.upper_bound) == (lazy.order, pytest.approx(lazy.upper_bound))
 
 
-@given(st.integers(0, 10**6), st.sampled_from(["greedy", "enumerate", "exact", "local-search"]))
+@given(st.integers(0, 10**6), st.sampled_from(["greedy", "enumerate", "exact", "local-search:patience=20"]))
 def test_an_oracle_runs_the_same_source_uncompiled(seed, solver):
     form, costs, budget = instance(seed, 6)
     oracle = Oracle(form.value, form.n, monotone=True, submodular=True)
-    solver += ":patience=20" * (solver == "local-search")
     expected = optsum.solve(form, budget, costs, solver)
     result = optsum.solve(oracle, budget, costs, solver)
     assert (result.value, result.guarantee) == (expected.value, expected.guarantee)
