@@ -38,10 +38,14 @@ def solve(
 ) -> Result:
     """The best set that `solver` finds among those whose `costs` (default 1 each) fit `budget`.
 
-    `constraints` are include, exclude, max_items, min_cost, groups with group_limit, and parents.
-    Every solver stops after `time_limit` seconds. Without one, greedy runs to its end and the exact
-    solvers, enumeration and local search get the default limit. An exact solver also stops once it
-    is proven within `gap` of the optimum.
+    Every solver stops after `time_limit` seconds; without one, only those that could go on and on get
+    the default limit. An exact solver also stops once it is proven within the share `gap` of the
+    optimum. `seed` is for solvers that draw lots. `constraints` are include, exclude, max_items,
+    min_cost, groups with group_limit, and parents.
+
+    >>> from optsum.objectives import Additive
+    >>> solve(Additive([6, 5, 5]), 10, costs=[6, 5, 5]).selected
+    [1, 2]
     """
     check_limits(time_limit, gap, seed)
     problem = _problem(objective, budget, costs, constraints)
@@ -59,7 +63,14 @@ def best_sets(
     time_limit: float | None = None,
     **constraints: Unpack[Constraints],
 ) -> Ranking:
-    """The `k` best sets, or without `k` all optimal sets up to `cap`, within one `time_limit`."""
+    """The `k` best sets, or without `k` all optimal sets up to `cap`, within one `time_limit`.
+
+    `solver` must be exact; the other parameters are those of `solve`.
+
+    >>> from optsum.objectives import Additive
+    >>> [result.selected for result in best_sets(Additive([1, 3, 2]), 1, k=2)]
+    [[1], [2]]
+    """
     check_limits(time_limit)
     chosen = find_solver(solver)
     if not chosen.exact:
