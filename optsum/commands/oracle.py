@@ -6,12 +6,13 @@ from typing import Unpack
 
 from optsum.algorithms.ranking import Ranking, ranked_sets
 from optsum.algorithms.result import Result
-from optsum.commands.inputs import Sources, sources
+from optsum.commands.inputs import sources
 from optsum.commands.solve_rows import relate, result_row
 from optsum.errors import InputError, SolverError
 from optsum.experiments.runs import Plan, Rows
 from optsum.forms.overlap import Overlap
 from optsum.instance import Instance
+from optsum.io.instances import Sources
 from optsum.io.row_fields import Row
 from optsum.methods import Objective, Solver
 from optsum.metrics.extracts import extracts

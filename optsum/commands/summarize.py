@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from typing import Unpack
 
 from optsum.algorithms.result import Result
-from optsum.commands.inputs import Sources, sources
+from optsum.commands.inputs import sources
 from optsum.commands.solve_rows import relate, result_row
 from optsum.errors import InputError
 from optsum.experiments.runs import Plan
 from optsum.instance import Instance
+from optsum.io.instances import Sources
 from optsum.io.row_fields import Row
 from optsum.methods import Objective
 from optsum.options import Options

@@ -8,6 +8,7 @@ from scipy import stats
 import optsum
 from optsum.cli.main import main
 from optsum.commands.correlate.extracts import edmundson_scores, extract_scores
+from optsum.commands.correlate.scores import topic_scores
 from optsum.importance import ImportanceModel
 from optsum.metrics.correlation import correlations
 
@@ -108,3 +109,20 @@ def test_two_spellings_of_an_id():
     assert (row["metric"], row["topics"], row["kendall"]) == ("Length", 1, pytest.approx(-1 / 3))
     records[2:] = [own | {"id": "storm", "reference": "b"} for own in records[2:]]
     assert optsum.correlate(records)[-1]["topics"] == 2
+
+
+def test_resume(tmp_path, monkeypatch):
+    """After Ctrl-C in the second topic, only that one is scored again, and the result is the same."""
+    (path := tmp_path / "judged.csv").write_text(TABLE)
+    arguments, scored = ["--jobs", "1", "--out", str(tmp_path / "out.csv"), "--resume"], []
+
+    def interrupted_once(topic, *rest):
+        scored.append(topic.instance.id)
+        if scored == ["a", "b"]:
+            raise KeyboardInterrupt
+        return topic_scores(topic, *rest)
+
+    whole = run(path, "--format", "csv").stdout
+    monkeypatch.setattr("optsum.commands.correlate.topic_scores", interrupted_once)
+    assert run(path, *arguments).exit_code != 0 and run(path, *arguments).exit_code == 0
+    assert scored == ["a", "b", "b"] and (tmp_path / "out.csv").read_text() == whole

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from itertools import combinations, product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,7 +13,8 @@ from click.testing import CliRunner
 
 import optsum
 from optsum.cli.main import main
-from optsum.metrics.rouge import rouge
+from optsum.io.rows import read_rows
+from optsum.metrics.rouge import RougeSettings, rouge
 from optsum.metrics.significance import bootstrap_interval, corpus_interval, corpus_test
 
 SENTENCES = ["a b c", "d e f", "b c d e x", "y z"]
@@ -194,3 +196,54 @@ def test_corank_needs_a_translation(reference):
     with pytest.raises(optsum.errors.InputError, match="needs a translation"):
         optsum.evaluate([record], "corank", bounds=False)
     assert optsum.evaluate([record | {"references": ["The storm."]}], "corank", bounds=False)[0]["selected"]
+
+
+@pytest.mark.parametrize("mode", ["pooled", "best"])
+@pytest.mark.parametrize("measure", ["recall", "f"])
+@pytest.mark.parametrize("metric", ["rouge-1", "rouge-2"])
+def test_no_extract_beats_the_ceiling(metric, measure, mode):
+    """The oracle has the highest official score of the table's kind among all sets that fit."""
+    random, settings = np.random.default_rng(0), RougeSettings((metric,), mode)
+    for _ in range(4):
+        texts = [" ".join(random.choice(list("abcde"), random.integers(2, 6))) for _ in range(8)]
+        record = {"sentences": texts[:6], "references": texts[6:]}
+        found = optsum.evaluate(
+            [record], "oracle", metric, budget=8, measure=measure, reference_mode=mode, bounds=False
+        )
+        sets = (own for size in range(1, 5) for own in combinations(texts[:6], size))
+        fitting = [own for own in sets if len(" ".join(own).split()) <= 8]
+        best = max(rouge(own, texts[6:], settings)[metric][measure[0]] for own in fitting)
+        assert found.estimates[0].score == pytest.approx(best)
+
+
+def test_rows_of_the_first_release():
+    """Rows that state no version open with every field, and given summaries still get the same scores."""
+    path = Path(__file__).with_name("evaluate-systems-0.1.0.jsonl")
+    written = [json.loads(line) for line in path.read_text().splitlines()]
+    assert len(written) == 4 and list(read_rows(path)) == written
+    old = list(read_rows(path.with_name("evaluate-given-0.1.0.csv")))[-1]
+    new = optsum.evaluate(
+        summaries=["Schools will reopen on Monday."],
+        references=["Schools reopen on Monday."],
+        metrics="rouge-1,bleu",
+    )[0]
+    assert (old["id"], old["rouge-1.f"], old["bleu.counts"]) == (
+        "52",
+        new["rouge-1"]["f"],
+        new["bleu"]["counts"],
+    )
+    assert "format_version" not in old and new["format_version"] == 1
+
+
+def test_a_metric_from_a_file(tmp_path):
+    """It takes parameters, says what it needs, and its failure names its line."""
+    path = save(
+        tmp_path / "long.py",
+        "NEEDS = ()",
+        "def score(cases, settings, *, per=1):",
+        "    return [len(case.summary) / per for case in cases]",
+    )
+    (row,) = optsum.evaluate([{"candidate": "four"}], metrics=f"{path}:per=2")
+    assert row[f"{path}:per=2"] == 2 and "|metric:long.py@" in row["signature"]
+    with pytest.raises(optsum.InputError, match="long.py:3: ZeroDivisionError"):
+        optsum.evaluate([{"candidate": "four"}], metrics=f"{path}:per=0")

@@ -1,6 +1,7 @@
 import json
 import math
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -163,3 +164,26 @@ def test_a_large_corpus_leaves_the_topic_on_top():
     assert ImportanceModel.of(text, background=corpus).top(1)[0]["word"] == "storm"
     assert ImportanceModel.of(text, background=corpus, beta=1).top(1)[0]["word"] == "zanzibar"
     assert ImportanceModel.of(UPDATE).beta == 1
+
+
+def test_saved_fits_have_a_version(tmp_path):
+    """The first release's states none, and gives the target that it gave then; a newer one is refused."""
+    path = Path(__file__).with_name("fit-0.1.0.json")
+    text = ["The storm shut the port.", "The storm flooded the town.", "Officials said little."]
+    assert ImportanceModel.of(text, background=path).top(1)[0]["target"] == pytest.approx(0.2359572742962641)
+    saved = json.loads(Background.of(path).to_json())
+    assert saved == json.loads(path.read_text()) | {"format_version": 1}
+    (newer := tmp_path / "newer.json").write_text(json.dumps(saved | {"format_version": 2}))
+    with pytest.raises(optsum.InputError, match="needs a newer optsum"):
+        Background.of(newer)
+
+
+def test_rows_resume(tmp_path):
+    """A file of words that was cut short is completed."""
+    (data := tmp_path / "texts.jsonl").write_text("\n".join(json.dumps({"text": text}) for text in SENTENCES))
+    arguments = ["importance", str(data), "--jobs", "1", "--out", str(out := tmp_path / "words.csv")]
+    CliRunner().invoke(main, arguments)
+    whole = out.read_bytes()
+    out.write_bytes(whole[:-200])
+    assert CliRunner().invoke(main, [*arguments, "--resume"]).exit_code == 0
+    assert out.read_bytes() == whole and whole.count(b"\n") == 1 + 14

@@ -7,11 +7,12 @@ from typing import Unpack
 
 from optsum.commands.check.findings import PROPERTIES
 from optsum.commands.check.function import SAMPLES, TOLERANCE, check
-from optsum.commands.inputs import Sources, listed, sources
+from optsum.commands.inputs import listed, sources
 from optsum.commands.objective_jobs import ObjectiveJob, objective_jobs
 from optsum.commands.solve_rows import unsolved
 from optsum.errors import NotApplicable
 from optsum.experiments.runs import Plan, Rows
+from optsum.io.instances import Sources
 from optsum.io.row_fields import FORMAT_VERSION, Row
 from optsum.options import Options
 from optsum.registry import ObjectiveLike, find_objective

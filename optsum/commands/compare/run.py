@@ -6,11 +6,12 @@ from functools import partial
 from typing import Unpack
 
 from optsum.commands.compare.missteps import add_missteps
-from optsum.commands.inputs import Sources, listed, sources
+from optsum.commands.inputs import listed, sources
 from optsum.commands.objective_jobs import ObjectiveJob, objective_jobs
 from optsum.commands.solve_rows import new_row, relate, result_row, unsolved
 from optsum.errors import InputError, NotApplicable
 from optsum.experiments.runs import Interrupted, Plan, Rows
+from optsum.io.instances import Sources
 from optsum.io.row_fields import ResultRow
 from optsum.methods import Objective, Solver
 from optsum.options import Options

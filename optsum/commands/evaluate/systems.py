@@ -26,7 +26,7 @@ from optsum.task import Task
 FLOORS, CEILINGS = ("random", "lead"), ("apxopt", "oracle")
 DEFAULT_SYSTEMS = ("textrank", "lexrank", "mmr", "lin-bilmes", "concepts/greedy", "concepts")
 DRAWS = 50  # of `random`, whose scores are their mean
-_KEPT = (
+_KEPT = [
     "status",
     "reason",
     "selected",
@@ -37,7 +37,7 @@ _KEPT = (
     "sentences",
     "note",
     "draws",
-)
+]
 
 
 class System(NamedTuple):
@@ -83,7 +83,7 @@ def choose_systems(
         pairs = {f"{objective}/{solver}": System.of(objective, solver) for solver in paired}
         chosen |= pairs or {objective: System.of(objective, "exact")}
     for name in CEILINGS if ceilings else ():
-        chosen[name] = chosen.pop(name, None) or _system(name, oracle)
+        chosen[name] = chosen.pop(name) if name in chosen else _system(name, oracle)
     return chosen
 
 
@@ -107,8 +107,8 @@ def run_systems(
             if solver.traits.translates and translation_of(instance) is None:
                 _check_language(task, name)
             if objective:
-                found = result_row(task, objective, solver, task.solve(objective, solver))
-                found["draws"] = [found["sentences"]]
+                solved = result_row(task, objective, solver, task.solve(objective, solver))
+                found: Row = {**solved, "draws": [solved["sentences"]]}
             else:
                 found = _baseline(task, solver)
         except Exception as error:
