@@ -1,16 +1,13 @@
 """Options, each defined once so that it means the same in every command."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any, get_args
 
 import click
 from click import option
 
 from optsum.algorithms.limits import DEFAULT_TIME_LIMIT
 from optsum.options import DEFAULT_BUDGETS, Split, TreeName, Unit
-
-if TYPE_CHECKING:
-    from optsum.io.rows import Output
 
 Decorator = Callable[[Any], Any]
 _BUDGETS = "the instance's own, else {words} words, {sentences} sentences or {chars} characters".format_map(
@@ -66,31 +63,6 @@ def budget(default: str = _BUDGETS, many: bool = False) -> Decorator:
             help="What the budget counts.",
         ),
     )
-
-
-def output(*formats: str) -> Decorator:
-    """--format with the first of `formats` as its default, --out and --overwrite."""
-    return together(
-        option(
-            "--format",
-            "output_format",
-            type=click.Choice(formats),
-            help=f"Default: {formats[0]}, or as --out ends.",
-        ),
-        option("--out", metavar="FILE", help="Write here instead of to stdout."),
-        overwrite,
-    )
-
-
-def row_output(output_format: str | None, out: str | None, resume: bool, overwrite: bool) -> "Output | None":
-    """Where rows go; None if a table is wanted instead, which is the default without --out."""
-    from optsum.io.rows import Output
-
-    if output_format in ("jsonl", "csv") or (out and not output_format):
-        return Output(out, output_format, resume, overwrite)
-    if resume:
-        raise click.UsageError("--resume needs --out FILE with jsonl or csv rows")
-    return None
 
 
 paths = click.argument("paths", nargs=-1, required=True, metavar="PATH...")
@@ -171,11 +143,6 @@ resources = together(
     option("--labelled-sentences", metavar="PATH", help="Subjective and objective sentences, for mincut."),
     embeddings,
     background,
-)
-running = together(
-    option("--resume", is_flag=True, help="Go on with an unfinished --out file."),
-    option("--jobs", type=click.IntRange(1), metavar="N", help="Local workers. Default: all cores."),
-    option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
 )
 # All that `load_settings` takes, for commands that solve.
 solving = together(limits, constraints, resources, text, reading)

@@ -35,6 +35,10 @@ def ordered_map(
     By default work starts in this process and moves to all cores once that is worth their start-up.
     A job that kills its worker gives `on_crash(job, reason)`, or raises SolverError. An exception of
     `function` is raised at its job's turn. Closing the generator ends the workers.
+    `workers` is a number of local processes, and `scheduler` the address of a Dask cluster.
+
+    >>> list(ordered_map(abs, [-1, 2]))
+    [1, 2]
     """
     if workers is not None and workers < 1:
         raise InputError(f"--jobs must be at least 1, not {workers}")
@@ -43,7 +47,7 @@ def ordered_map(
     if scheduler:
         pool = DaskPool(scheduler)
     else:
-        workers = workers if can_start_workers() else 1
+        workers = workers if workers != 1 and can_start_workers() else 1
         if workers is None:
             jobs = yield from _while_short(function, jobs)
         first = [] if workers == 1 else list(islice(jobs, 2))

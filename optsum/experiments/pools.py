@@ -1,7 +1,6 @@
 """Where jobs run: local worker processes or a Dask cluster, behind one small interface."""
 
 import logging
-import multiprocessing
 import os
 import signal
 import sys
@@ -34,7 +33,9 @@ class Pool(Protocol):
 
 def can_start_workers() -> bool:
     """A daemon process, such as a worker of `multiprocessing.Pool`, may have no children."""
-    return not multiprocessing.current_process().daemon
+    from multiprocessing import current_process
+
+    return not current_process().daemon
 
 
 class LocalPool:

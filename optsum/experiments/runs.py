@@ -102,18 +102,19 @@ def run_jobs(
     inputs: Paths = (),
     workers: int | None = None,
     scheduler: str | None = None,
-    on_crash: Callable[[Job, str], Iterable[Row]] | None = None,
     label: str | None = None,
-    total: int | None = None,
 ) -> Generator[Row | InputError | SolverError, None, None]:
     """Yield every row of the run, those of a resumed file first; new ones are in `output` by then.
 
     An InputError among the jobs, or an InputError or SolverError that `function` raises, is yielded and the
-    run goes on. A job that kills its worker gives the rows of `on_crash(job, reason)`, or a SolverError.
+    run goes on. A job that kills its worker gives a SolverError.
     `settings` (JSON-able) and the contents of `inputs` must be the same for a run to be resumed.
-    `label` turns the progress bar on.
+    `workers` and `scheduler` are as for `ordered_map`, and `label` turns the progress bar on.
+
+    >>> list(run_jobs(lambda job: [{"square": job * job}], [2, 3]))
+    [{'square': 4}, {'square': 9}]
     """
-    total = len(jobs) if total is None and isinstance(jobs, Sized) else total
+    total = len(jobs) if isinstance(jobs, Sized) else None
     file, inputs = output.file if output else None, path_list(inputs)
     if file:
         _check_apart(file, inputs)
@@ -123,7 +124,7 @@ def run_jobs(
     def crashed(numbered: tuple[int, Any], reason: str) -> tuple[int, Outcome]:
         index, job = numbered
         place = getattr(job, "origin", None) or f"job {index + 1}"
-        return index, list(on_crash(job, reason)) if on_crash else SolverError(f"{place}: {reason}")
+        return index, SolverError(f"{place}: {reason}")
 
     with ExitStack() as stack:
         run = fingerprint(settings, inputs) if file else None

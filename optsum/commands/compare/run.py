@@ -62,7 +62,12 @@ def _add_rouge(rows: list[ResultRow], references: Sequence[str], settings: Setti
 
 
 def _compare(
-    job: ObjectiveJob, *, solvers: list[Solver], budgets: list, settings: Settings, missteps: bool
+    job: ObjectiveJob,
+    *,
+    solvers: list[Solver],
+    budgets: list[float | None],
+    settings: Settings,
+    missteps: bool,
 ) -> list[ResultRow]:
     instance, objective = job.document.instance, job.objective
     rows: list[ResultRow] = []
@@ -97,7 +102,7 @@ def compare_plan(
 ) -> Plan:
     """The jobs of `compare`, one for each instance and objective."""
     aims, chosen = [*map(find_objective, objectives)], [*map(find_solver, solvers)]
-    limits = [*budgets] or [None]
+    limits: list[float | None] = [*budgets] or [None]
     asked = [[aim.signature for aim in aims], [solver.signature for solver in chosen], limits, settings.unit]
     paths, found = sources(instances, settings)
     return Plan(

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -20,9 +20,12 @@ from optsum.io.fields import to_instance
 from optsum.io.instances import read_instances
 from optsum.io.options import DEFAULTS
 from optsum.io.row_formats import to_json
-from optsum.registry import SolverLike, find_solver
 from optsum.signature import show
 from optsum.spec import Spec, bind, split_name
+
+if TYPE_CHECKING:
+    from optsum.methods import Solver
+    from optsum.registry import SolverLike
 
 
 class Search(NamedTuple):
@@ -31,6 +34,11 @@ class Search(NamedTuple):
     solver: "SolverLike | None" = None
     start: str | Path | Instance | None = None
     time_limit: float | None = None
+
+    def target(self) -> "Solver":
+        from optsum.registry import find_solver  # which the other families need not wait for
+
+        return find_solver(self.solver or "greedy")
 
 
 NO_SEARCH = Search()
@@ -44,8 +52,7 @@ def adversarial(random: Generator, search: Search, *, size: int = 6, steps: int 
     start = next(read_instances([search.start])) if isinstance(search.start, str | Path) else search.start
     if isinstance(start, InputError):
         raise start
-    solver = find_solver(search.solver or "greedy")
-    return attack(solver, random, size=size, steps=steps, time_limit=search.time_limit, start=start)
+    return attack(search.target(), random, size=size, steps=steps, time_limit=search.time_limit, start=start)
 
 
 FAMILIES: dict[str, Callable[..., Record]] = {
@@ -104,7 +111,7 @@ def generate_plan(
             name += f"-seed-{own_seed}"
         return [{"id": name, **record, **({} if budget is None else {"budget": budget})}]
 
-    solver = search.solver and find_solver(search.solver).signature
+    solver = search.solver and search.target().signature
     return Plan(
         work,
         range(seed, seed + count),
