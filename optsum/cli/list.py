@@ -9,8 +9,6 @@ import click
 
 from optsum.cli import options
 from optsum.errors import InputError
-from optsum.signature import show
-from optsum.spec import parameters, split_name
 
 _INDENT = " " * 22
 
@@ -24,6 +22,7 @@ def command(objectives: tuple[str, ...], solvers: tuple[str, ...]) -> None:
     Without options it shows all that are built in or installed; with them, just those named.
     """
     from optsum.registry import OBJECTIVES, SOLVERS, solver_traits
+    from optsum.spec import parameters, split_name
 
     everything = not objectives and not solvers
     for title, plugins, named in (("Objectives", OBJECTIVES, objectives), ("Solvers", SOLVERS, solvers)):
@@ -52,6 +51,8 @@ def command(objectives: tuple[str, ...], solvers: tuple[str, ...]) -> None:
 
 def _values(parameter: inspect.Parameter) -> str:
     """The default, and then any other choices."""
+    from optsum.signature import show
+
     default = "(required)" if parameter.default is parameter.empty else parameter.default
     choices = get_args(parameter.annotation) if get_origin(parameter.annotation) is Literal else ()
     return "|".join(dict.fromkeys(map(show, (default, *choices))))
