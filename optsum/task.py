@@ -90,12 +90,13 @@ class Task:
     def constraints(self) -> Constraints:
         """What the settings ask for besides the budget."""
         settings, extra = self.settings, self.instance.extra
-        rules = Constraints(
-            include=settings.include,
-            exclude=settings.exclude,
-            max_items=settings.max_items,
-            min_cost=settings.min_length,
-        )
+        rules = Constraints()  # empty by default, which spares each problem the checks
+        if settings.include or settings.exclude:
+            rules |= Constraints(include=settings.include, exclude=settings.exclude)
+        if settings.max_items is not None:
+            rules["max_items"] = settings.max_items
+        if settings.min_length is not None:
+            rules["min_cost"] = settings.min_length
         if settings.group_limit is not None:
             groups = extra["groups"] if "groups" in extra else self.document.sources.tolist()
             rules |= Constraints(groups=groups, group_limit=settings.group_limit)

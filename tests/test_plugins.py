@@ -94,10 +94,9 @@ def test_it_is_solved_in_every_command(name):
 
 @both
 def test_it_is_a_system_to_evaluate(name):
+    quick = ["--no-bounds", "--metric", "rouge-1", *ONE_SENTENCE]
     for named in (["--objective", name], ["--system", name], ["--system", f"{name}:power=2/greedy"]):
-        found = [
-            row for row in rows("evaluate", "flood.json", *named, *ONE_SENTENCE) if name in row["system"]
-        ]
+        found = [row for row in rows("evaluate", "flood.json", *named, *quick) if name in row["system"]]
         assert [row["sentences"] for row in found] == [[SENTENCES[1]]]
 
 

@@ -20,7 +20,7 @@ from optsum.forms.word_distribution import Divergence
 Method = Callable[[Any, Problem, Run], Answer]
 
 # The forms with a search of their own. A subclass gets that of its nearest base.
-METHODS: dict[type[Form], Method] = {
+METHODS: dict[type, Method] = {
     Compression: compression_search,
     Cosine: cosine_search,
     Divergence: range_search,

@@ -57,8 +57,13 @@ class _Table(NamedTuple):
 
     def only(self, topics: np.ndarray) -> "_Table":
         kept = np.isin(self.topics, topics)
-        numbers = (column[kept] for column in (self.source, self.known, self.wanted))
-        return _Table(topics.searchsorted(self.topics[kept]), self.words[kept], *numbers, self.default_beta)
+        return self._replace(
+            topics=topics.searchsorted(self.topics[kept]),
+            words=self.words[kept],
+            source=self.source[kept],
+            known=self.known[kept],
+            wanted=self.wanted[kept],
+        )
 
     def log_target(self, alpha: float, beta: float, offsets: Floats) -> Floats:
         scores = alpha * self.source - beta * self.known - offsets[self.words]

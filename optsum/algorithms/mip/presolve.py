@@ -37,7 +37,7 @@ def drop_idle_items(model: Model) -> None:
 
 def drop_ruinous_variables(model: Model, known: float) -> None:
     """Fix at 0 each variable whose penalty leaves every solution below the `known` value."""
-    most = model.constant + np.maximum(model.profits, 0) @ model.upper
+    most = model.constant + float(np.maximum(model.profits, 0) @ model.upper)
     if known > -math.inf:
         rounding = 1e-9 * (abs(model.constant) + abs(most) + abs(known))
         _fix_at_zero(model, model.profits < min(known - most, 0) - rounding)
