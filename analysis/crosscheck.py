@@ -25,10 +25,10 @@ from optsum.errors import NotApplicable
 from optsum.registry import find_solver
 
 BACKENDS = ("cbc", "scip", "highs", "cp-sat", "pulp")
-_SLOW_KINDS = ("compression", "divergences", "overlap", "oracle")  # each gets a third of the usual share
+_SLOW_KINDS = ("compression", "divergences", "overlap", "oracle", "branching")  # get a third of a share
 _TURNS = [*KINDS, *2 * [kind for kind in KINDS if kind not in _SLOW_KINDS]]
 _LARGE_SHARE, _GAP_SHARE, _BACKEND_SHARE = 0.06, 0.15, 0.03
-_TIME_LIMIT = 10.0
+_BACKEND_SECONDS = 3.0  # many ties on a huge scale would keep one busy for as long as it may
 
 
 class Verdict(NamedTuple):
@@ -36,9 +36,9 @@ class Verdict(NamedTuple):
     detail: str = ""
 
 
-def check(case: Case, solver: str, gap: float = 0.0) -> Verdict:
+def check(case: Case, solver: str, gap: float = 0.0, time_limit: float = 30.0) -> Verdict:
     try:
-        result = run_solver(case.pose(), find_solver(solver).bind(None), _TIME_LIMIT, gap)
+        result = run_solver(case.pose(), find_solver(solver).bind(None), time_limit, gap)
     except Infeasible:
         return Verdict("wrong", "called infeasible") if len(case.sets) else Verdict("proven")
     except NotApplicable:
@@ -90,7 +90,7 @@ def verdicts(case: Case, seed: int, backend_share: float = _BACKEND_SHARE) -> It
             yield "gap", check(case, "search", gap=0.1)
     if rng.random() < backend_share:
         backend = BACKENDS[rng.integers(len(BACKENDS))]
-        yield backend, check(case, backend)
+        yield backend, check(case, backend, time_limit=_BACKEND_SECONDS)
 
 
 def _tables(by_kind: dict[str, Counter], by_solver: dict[str, Counter]) -> str:

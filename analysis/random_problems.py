@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from analysis.branching_problems import RULES, SHAPES, branching_case
 from analysis.random_functions import FAMILIES, SEPARABLE, Function, numbers, pick
 from optsum.algorithms.constraints import Constraints
 from optsum.algorithms.problem import Problem
@@ -16,7 +17,7 @@ from optsum.forms.compression import Chains, Compression, arc_ends
 from optsum.forms.separable import Separable
 from optsum.forms.shapes import TABLE
 
-KINDS = [*FAMILIES, "compression"]
+KINDS = [*FAMILIES, "compression", "branching"]
 # Their definitions are cheap to evaluate on thousands of sets of up to 40 items.
 LARGE_KINDS = [kind for kind in FAMILIES if kind not in ("log-det", "overlap", "oracle")]
 _MOST_SETS = 12_000
@@ -37,11 +38,14 @@ def _sets_within(budget, costs):
     return (masks[:, None] >> np.arange(len(costs)) & 1).astype(float)
 
 
+def _largest_size(n):
+    return max(size for size in range(n // 2) if math.comb(n, size) <= _MOST_SETS)
+
+
 def _budget(rng, n):
     if n >= 15:  # like costs keep the sets few enough to list, and the bounds loose enough to need branching
         costs = pick(rng, np.ones(n), rng.integers(5, 10, n).astype(float), 1 + rng.random(n))
-        size = max(size for size in range(n // 2) if math.comb(n, size) <= _MOST_SETS)
-        return float(costs.mean() * size), costs
+        return float(costs.mean() * _largest_size(n)), costs
     costs = pick(rng, np.ones(n), rng.integers(0, 8, n), rng.integers(1, 30, n) / 10, rng.random(n))
     costs = costs * pick(rng, 1, 1, 1e-6, 1e7)
     # A budget that some set meets exactly is the hard case for rounding.
@@ -109,6 +113,8 @@ def random_problem(seed, kind, constrained=False, most=10):
 def random_case(seed, kind, constrained=False, most=9):
     """With `most` of 15 or more, the case has at least 15 items."""
     rng = np.random.default_rng([seed, *kind.encode()])
+    if kind == "branching":
+        return _branching(rng, seed, constrained)
     if kind == "compression":
         return _compression(rng, constrained, most)
     function, budget, costs, rules = _draw(rng, kind, constrained, most)
@@ -116,6 +122,18 @@ def random_case(seed, kind, constrained=False, most=9):
     return Case(
         lambda: _posed(np.random.default_rng(seed), function.form, budget, costs, rules), function, sets
     )
+
+
+def _branching(rng, seed, constrained):
+    """One of the problems that are built to make the search branch."""
+    n, rule = int(rng.integers(15, 41)), pick(rng, *RULES[1:]) if constrained else "none"
+    problem, sets, values = branching_case.__wrapped__(seed, pick(rng, *SHAPES), n, _largest_size(n), rule)
+    powers = 2.0 ** np.arange(n)
+    known = {0.0: 0.0} | dict(zip((sets @ powers).tolist(), values.tolist()))
+    function = Function(
+        problem.form, lambda rows: np.array([known[mask] for mask in (rows @ powers).tolist()])
+    )
+    return Case(lambda: problem, function._replace(size=100), sets)
 
 
 def _compression(rng, constrained, most):

@@ -42,6 +42,8 @@ def test_presolve_takes_out_the_penalties():
     assert idle.profits.tolist() == ruinous.profits.tolist() == [1.5, 0, 2.5]
     hidden = Problem(Oracle(form.value, 3, monotone=False, submodular=True), 2)
     assert presolve.without_losing_items(hidden, np.inf).space.allowed.tolist() == [True, False, True]
+    needed = Problem(hidden.form, 3, constraints={"min_cost": 3})
+    assert presolve.without_losing_items(needed, np.inf).space.allowed.all()
 
 
 @pytest.mark.parametrize("kind", ["signed, near ties", "signed, scales far apart"])

@@ -7,13 +7,14 @@ import numpy as np
 import pytest
 
 from analysis.random_problems import random_case
-from optsum.algorithms.problem import Answer, Infeasible, Run
+from optsum.algorithms.problem import Answer, Infeasible, Problem, Run
 from optsum.algorithms.search import divergence
 from optsum.algorithms.search.compression import search as compression
 from optsum.algorithms.search.compression.prices import Pricing, dynamic_program
 from optsum.algorithms.search.overlap import dinkelbach
 from optsum.algorithms.search.overlap.relaxation import Node, Relaxation, branches
 from optsum.forms.base import Scaled
+from optsum.forms.overlap import Overlap
 from optsum.jit import clock
 
 SEARCHES = {
@@ -79,6 +80,39 @@ def test_a_stopped_search_says_so_and_keeps_a_true_bound(kind, unaided, monkeypa
             assert answer.proven or answer.timed_out
             stopped += answer.timed_out
     assert stopped > 5
+
+
+@pytest.mark.parametrize(("kind", "module"), [("overlap", dinkelbach), ("divergences", divergence)])
+def test_the_runner_up_does_not_hide_the_optimum(kind, module, monkeypatch):
+    """From there, a rule that discards a little too much loses the only better value."""
+    for problem, values in scored(kind, 80):
+        optimum = max(values.values())
+        start = max((s for s in values if values[s] < optimum - 1e-9), key=values.get, default=None)
+        monkeypatch.setattr(module, "incumbent", lambda *_, start=start: Answer(start))
+        answer = SEARCHES[kind](problem.form, problem, Run())
+        assert answer.proven and values[tuple(sorted(answer.selected))] == pytest.approx(optimum, abs=1e-11)
+
+
+def rouge_f(sentences, reference, crossing):
+    texts = [*sentences, reference]
+    tokens, bounds = np.array(sum(texts, [])), np.cumsum([0, *map(len, texts)])
+    return Overlap(tokens, bounds, len(sentences), range(1, 3), harmonic=True, best=False, crossing=crossing)
+
+
+def test_overlap_twins_can_stand_in_for_each_other():
+    """They have the same hits, length and cost, and no constraint or junction tells them apart."""
+    plain, crossing = (rouge_f([[1], [1, 9], [1], [1]], [1, 2], crossing) for crossing in (False, True))
+    problem = Problem(plain, 3, [1, 1, 1, 2])
+    assert Node.root(plain, problem, ()).twins.tolist() == [0, 1, 0, 3]
+    for other in (problem.with_form(crossing), problem.limiting([[1, 1, 0, 0]], 1)):
+        assert Node.root(other.form, other, ()).twins.tolist() == [0, 1, 2, 3]
+
+
+def test_overlap_junctions_pass_over_items_without_tokens():
+    """A minimum length may need such an item."""
+    form = rouge_f([[1], [], [2]], [1, 2], crossing=True)
+    root = Node.root(form, Problem(form, 3, constraints={"min_cost": 3}), ())
+    assert any(list(held(form, child, [(0, 1, 2)])) for child in branches(form, root, [0, 2]))
 
 
 def held(form, node, sets):
