@@ -10,12 +10,15 @@ from analysis.random_problems import random_case
 from optsum.algorithms.problem import Answer, Infeasible, Problem, Run
 from optsum.algorithms.search import divergence
 from optsum.algorithms.search.compression import search as compression
+from optsum.algorithms.search.compression.chains import best_summary
 from optsum.algorithms.search.compression.prices import Pricing, dynamic_program
 from optsum.algorithms.search.overlap import dinkelbach
 from optsum.algorithms.search.overlap.relaxation import Node, Relaxation, branches
 from optsum.forms.base import Scaled
 from optsum.forms.overlap import Overlap
 from optsum.jit import clock
+from optsum.jit.compiled import run_kernel
+from optsum.jit.timer import new_timer
 
 SEARCHES = {
     "overlap": dinkelbach.dinkelbach,
@@ -148,6 +151,20 @@ def test_overlap_nodes_lose_no_value_and_their_test_passes_every_better_set():
             kept = {values[selected], *(values[chosen] for _, own in children for chosen in own)}
             assert kept == {values[chosen] for chosen in sets}
             node, sets = max(children, key=lambda child: len(child[1]), default=(None, []))
+
+
+def test_the_dynamic_program_of_compression_is_exact():
+    """With any fixed value for each item."""
+    for seed, (problem, values) in enumerate(scored("compression", 30, most=9)):
+        form, program = problem.form, dynamic_program(problem.form, problem)
+        program.values[:] = np.random.default_rng(seed).random(form.n) - 0.2
+        linear = (program.values[list(s)].sum() + values[s] - form.scores.value(s) for s in values)
+        every = np.arange(form.sentence_count)
+        best, items = run_kernel(best_summary, program, every, np.zeros((0, 0)), new_timer(np.inf))
+        assert best >= max(linear) - 1e-9
+        assert best == pytest.approx(
+            program.values[items].sum() + form.value(items) - form.scores.value(items)
+        )
 
 
 def test_compression_prices_keep_every_better_summary():
