@@ -27,7 +27,7 @@ from optsum.registry import find_solver
 BACKENDS = ("cbc", "scip", "highs", "cp-sat", "pulp")
 _SLOW_KINDS = ("compression", "divergences", "overlap", "oracle", "branching")  # get a third of a share
 _TURNS = [*KINDS, *2 * [kind for kind in KINDS if kind not in _SLOW_KINDS]]
-_LARGE_SHARE, _GAP_SHARE, _BACKEND_SHARE = 0.06, 0.15, 0.03
+_LARGE_SHARE, _GAP_SHARE, _BACKEND_SHARE = 0.06, 0.15, 0.02
 _BACKEND_SECONDS = 3.0  # many ties on a huge scale would keep one busy for as long as it may
 
 

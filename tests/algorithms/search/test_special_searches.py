@@ -119,6 +119,15 @@ def test_overlap_junctions_pass_over_items_without_tokens():
     assert any(list(held(form, child, [(0, 1, 2)])) for child in branches(form, root, [0, 2]))
 
 
+def test_overlap_bounds_just_above_the_level_discard_nothing(monkeypatch):
+    """The second sentence is better by a hair, and the bound that the search gets is tight."""
+    form = rouge_f([[1, *[9] * 31], [1, *[9] * 30]], [1], crossing=False)
+    problem = Problem(form, 1)
+    monkeypatch.setattr(dinkelbach, "incumbent", lambda *_: Answer([0]))
+    search, term = dinkelbach._Search(form, problem, Run()), dinkelbach._Term(form.ratios[0][0], form([1]))
+    assert search.explore(Node.root(form, problem, ()), [term]) == -np.inf and search.best.selected == [1]
+
+
 def held(form, node, sets):
     """The sets of a node: feasible there, and making no junction that it has ruled out."""
     ends = list(zip(form.arcs.left.tolist(), form.arcs.right.tolist()))
