@@ -259,10 +259,6 @@ class Scaled(Mixture):
         super().__init__([(weight, form)])
         [(self.weight, self.form)] = self.parts
 
-    @property
-    def bounded(self) -> bool:
-        return self.form.bounded
-
 
 def _flattened(parts: Terms) -> Terms:
     return [

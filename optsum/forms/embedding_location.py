@@ -19,6 +19,8 @@ MOST_STORED_BYTES = 1 << 30  # of all cosines
 MOST_COMPARED = 15_000  # items up to which neighbours are sought among all
 _MOST_EDGES = 4e8
 _BATCH = 64  # items whose cosines one matrix product gives
+_TILE = 512  # and with how many others, so that the result stays in a core's cache
+_ROUNDING = 2e-15  # of a cosine: a copy of a chosen item must gain nothing
 
 
 def _best_cosines(chosen: Floats, units: Floats) -> Floats:
@@ -69,11 +71,17 @@ class _BatchKernel:
             stale = np.flatnonzero(current == 0)
             largest = np.argsort(-gains[stale], kind="stable")[: _BATCH - 1]
             batch = np.append(stale[largest], item)
-            excess = self.units[batch] @ self.units.T
-            excess -= best
-            excess[excess < 1e-14] = 0.0  # a copy of a chosen item must gain nothing, however sums round
-            gains[batch], current[batch] = excess @ self.weights, 1.0
+            gains[batch], current[batch] = self._gains(self.units[batch], best + _ROUNDING), 1.0
         return gains[item]
+
+    def _gains(self, candidates: Floats, floors: Floats) -> Floats:
+        gains = np.zeros(len(candidates))
+        for first in range(0, len(floors), _TILE):
+            tile = slice(first, first + _TILE)
+            excess = candidates @ self.units[tile].T
+            excess -= floors[tile]
+            gains += np.maximum(excess, 0.0, out=excess) @ self.weights[tile]
+        return gains
 
     def add(self, state: Floats, item: int) -> None:
         best, _, current = state.reshape(3, -1)

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from optsum.errors import NotApplicable
+from optsum.forms.lengths import longest_in, most_within
 from optsum.forms.model import BINARY, MOST_ENTRIES, WHOLE, Model
 from optsum.jit.kernel import Flags, Floats, Ints
 
@@ -55,7 +56,7 @@ def add_best_ratio(model: Model, ratios: list[Ratio], arcs: Arcs, filled: Flags,
         links = _add_arcs(model, arcs, filled)
         entries = [np.append(*parts) for parts in zip(entries, (np.ones(len(links)), arcs.column, links))]
     counts = sparse.csr_array((entries[0], tuple(entries[1:])), (len(first.wanted), len(model.profits)))
-    longest = _longest(model, first.lengths) if first.rate else 0
+    longest = longest_in(model, first.lengths) if first.rate else 0
     lengths = np.arange(longest + 1)
     limits = []
     for ratio in ratios:
@@ -86,19 +87,8 @@ def _most_hits(ratio: Ratio, variables: Ints, hits: Floats, lengths: Ints) -> Fl
         return np.array([ratio.size])
     n = len(ratio.lengths)
     own = np.bincount(variables, hits, n)[:n] + (ratio.rate if ratio.crossing else 0)
-    order = np.argsort(-own / np.maximum(ratio.lengths, 1))
-    order = order[ratio.lengths[order] > 0]
-    spent, gained = (np.append(0, amounts[order].cumsum()) for amounts in (ratio.lengths, own))
-    return np.minimum(np.floor(np.interp(lengths, spent, gained) + 1e-6), ratio.size)
-
-
-def _longest(model: Model, lengths: Ints) -> int:
-    """A bound on the total length, from the densest items under the model's first row, the budget."""
-    program = model.program()
-    costs, usable = program.matrix[[0], : model.n].toarray()[0], lengths * model.upper[: model.n]
-    order = np.argsort(-usable / np.maximum(costs, 1e-100))
-    fitting = np.searchsorted(costs[order].cumsum(), program.limits[0] * (1 + 1e-9), side="right")
-    return int(usable[order[: fitting + 1]].sum())
+    own = np.where(ratio.lengths > 0, own, 0)
+    return np.minimum(most_within(own, ratio.lengths, lengths), ratio.size)
 
 
 def _add_arcs(model: Model, arcs: Arcs, filled: Flags) -> Ints:

@@ -16,9 +16,6 @@ class ScaledKernel(NamedTuple):
     def gain(self, state: Floats, item: int) -> float:
         return self.weight * self.inner.gain(state, item)
 
-    def ceiling(self, state: Floats, item: int) -> float:
-        return self.weight * self.inner.ceiling(state, item)
-
     def add(self, state: Floats, item: int) -> None:
         self.inner.add(state, item)
 

@@ -13,6 +13,7 @@ from optsum.forms.arrays import as_items, as_matrix, as_vector, refuse, survey
 from optsum.forms.base import Form
 from optsum.forms.divergence_kernel import HEAD, DivergenceKernel, overall, term
 from optsum.forms.gain import Gain
+from optsum.forms.lengths import longest_in
 from optsum.forms.model import BINARY, WHOLE, Model
 from optsum.forms.separable import Separable
 from optsum.forms.shapes import TABLE
@@ -90,20 +91,9 @@ class Divergence(Form):
     def start(self) -> Floats:
         return np.zeros(HEAD + 2 * self.width)
 
-    def most_tokens(self, costs: Floats, capacity: float) -> int:
-        """A bound on the tokens of a set that fits, by the fractional knapsack."""
-        items = np.flatnonzero((self.lengths > 0) & (costs <= capacity))
-        items = items[np.argsort(costs[items] / self.lengths[items])]
-        whole = int(costs[items].cumsum().searchsorted(capacity, side="right"))
-        tokens, room = self.lengths[items[:whole]].sum(), capacity - costs[items[:whole]].sum()
-        if whole < len(items):
-            tokens += room / costs[items[whole]] * self.lengths[items[whole]]
-        return int(tokens + 1e-6)
-
     def formulate(self, model: Model, weight: float = 1.0) -> None:
         """A binary picks the number of tokens, and each number has its own steps for each word's count."""
-        so_far = model.program()  # whose first row is the budget
-        most = self.most_tokens(so_far.matrix[[0], : self.n].toarray()[0], so_far.limits[0])
+        most = longest_in(model, self.lengths)
         if most * np.minimum(self.totals, most).sum() > _MOST_STEPS:
             raise NotApplicable(f"one integer program for all lengths would have over {_MOST_STEPS:,} steps")
         sizes, added = np.arange(1.0, most + 1), self.smoothing * self.width

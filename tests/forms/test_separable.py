@@ -76,11 +76,11 @@ def test_a_mixture_has_the_properties_of_its_parts():
 
 
 @pytest.mark.parametrize("n", [4, 40])
-def test_false_claims_of_an_oracle_are_caught_before_a_solver_relies_on_them(n):
+def test_false_claims_of_an_oracle_are_caught_before_a_result_relies_on_them(n):
     with pytest.raises(InputError, match="not submodular"):
         optsum.solve(Oracle(lambda s: len(s) ** 2, n, monotone=True, submodular=True), 2)
     with pytest.raises(InputError, match="not monotone"):
-        optsum.solve(Oracle(lambda s: -len(s), n, monotone=True), 2, solver="greedy")
+        optsum.solve(Oracle(lambda s: -len(s), n, monotone=True), 2)
 
 
 def test_claims_are_checked_once_and_within_the_deadline():

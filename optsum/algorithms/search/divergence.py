@@ -17,6 +17,7 @@ from optsum.algorithms.heuristics.greedy import incumbent
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.algorithms.search.general import by_program
 from optsum.algorithms.search.lagrangian import lagrangian_search
+from optsum.forms import lengths
 from optsum.forms.separable import Separable
 from optsum.forms.shapes import CAP
 from optsum.forms.word_distribution import Divergence
@@ -91,7 +92,7 @@ class _Search:
             any_set = solve(problem.with_form(self._constant(1.0)))
             if not self.best.offer(any_set.selected):
                 return any_set._replace(bound=form.ceiling, method=method)
-        longest = form.most_tokens(problem.costs, problem.space.capacity)
+        longest = lengths.longest(form.lengths, problem.costs, problem.space.capacity)
         ranges = [_Range(1, longest, form.ceiling)] if longest else []
         ranges.append(_Range(0, 0, form.ceiling))
         unsettled = -math.inf  # a bound on the ranges that the subsolver gave up
