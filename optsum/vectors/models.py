@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from importlib import import_module
 from importlib.metadata import distribution
 from pathlib import Path
@@ -76,15 +75,25 @@ def download(name: str, revision: str | None = None) -> Path:
     try:
         folder = Path(hub.hf_hub_download(name, "tokenizer.json", revision=revision)).parent
         hub.hf_hub_download(name, "onnx/model.onnx", revision=folder.name)
-        for file in SETTINGS:
-            with suppress(hub.errors.EntryNotFoundError):
-                hub.hf_hub_download(name, file, revision=folder.name)
+        if name != _MINILM:  # which has no settings of its own
+            _download_settings(hub, name, folder.name)
     except Exception as error:  # the client's and its HTTP library's errors share no base
         raise InputError(
             f"cannot get the model {name} ({str(error).strip().partition(chr(10))[0]}). It must be on "
             "Hugging Face with tokenizer.json and onnx/model.onnx; without a network, name a folder of those"
         ) from None
     return folder
+
+
+def _download_settings(hub: Any, name: str, revision: str) -> None:
+    """A file may be absent from the model; one that is only out of reach is an error."""
+    for file in SETTINGS:
+        if hub.try_to_load_from_cache(name, file, revision=revision) is None:
+            try:
+                hub.hf_hub_download(name, file, revision=revision)
+            except hub.errors.EntryNotFoundError as error:
+                if isinstance(error, hub.errors.LocalEntryNotFoundError):
+                    raise
 
 
 def network_in(folder: Path) -> Path:
