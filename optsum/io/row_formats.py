@@ -11,6 +11,7 @@ from optsum.io.row_fields import Row
 
 OTHER = "other"  # the last CSV column: as JSON, the fields that have no column
 _NAMES = {"id", "instance", "run"}  # always text, so that an id such as 52 needs no mark
+_FLAGS = {"held", "timed_out"}  # which a spreadsheet saves as TRUE or FALSE
 _FORMULA_STARTS = tuple("=+-@\t\r\n'")
 
 
@@ -54,6 +55,8 @@ def _cell(value: Any, column: str) -> str:
 def _value(cell: str, column: str) -> Any:
     if cell.startswith("'"):
         return cell[1:]
+    if column in _FLAGS and cell.lower() in ("true", "false"):
+        return cell.lower() == "true"
     if not cell or column in _NAMES or cell[0] not in "-0123456789[{tf":
         return cell or None
     try:

@@ -62,7 +62,7 @@ def _retyped(record: Record | InputError) -> Record | InputError:
         return record
     named = {name.strip().lower().replace(" ", "_"): cell for name, cell in record.fields.items()}
     texts = {name: cell.strip() for name, cell in named.items() if isinstance(cell, str)}
-    row = named | csv_row([t.lower() if t in ("TRUE", "FALSE") else t for t in texts.values()], [*texts])
+    row = named | csv_row([*texts.values()], [*texts])
     other = row.pop(OTHER, None)
     return Record(record.origin, row | other if isinstance(other, dict) else row)
 
@@ -129,12 +129,12 @@ def scan(stream: IO[bytes], origin: str, skip_torn: bool = False) -> Iterator[Li
         try:
             if is_json:
                 yield Line({**json.loads(data.decode())}, number, end, columns)
-            elif columns:
-                yield Line(
-                    csv_row(next(csv.reader([data.decode()], strict=True)), columns), number, end, columns
-                )
-            else:
-                columns = csv_columns(next(csv.reader([data.decode()], strict=True)))
+                continue
+            cells = next(csv.reader([data.decode()], strict=True))
+            if not columns:
+                header, columns = cells, csv_columns(cells)
+            elif cells != header and (any(cells) or "format_version" not in columns):  # joined or padded
+                yield Line(csv_row(cells, columns), number, end, columns)
         except (ValueError, TypeError, RecursionError, csv.Error) as error:
             if whole:
                 raise InputError(f"{origin}:{number}: not a result row ({error})") from None

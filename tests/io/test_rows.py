@@ -119,6 +119,13 @@ def test_a_table_saved_by_a_spreadsheet(save):
     assert untexted[0] == untexted[1] and untexted[0][0]["held"] is True
 
 
+def test_tables_joined_end_to_end(save):
+    """A repeated header and an empty row are no rows, and TRUE is true under the header as it was written."""
+    text = (RELEASED / "compare.csv").read_text(encoding="utf-8")
+    path = save("a.csv", text + ",,,\n" + text.replace(",true,", ",TRUE,"))
+    assert list(read_rows(path)) == 2 * list(read_rows(RELEASED / "compare.csv"))
+
+
 def test_unreadable_rows_are_named_by_line(save):
     """A newer version, a broken line and a torn end each give a message that names the file once."""
     for last, cause in (
