@@ -54,14 +54,17 @@ def _outcome(groups: list[pd.DataFrame], measure: str) -> str:
 
 
 def _upsets(others: pd.DataFrame) -> Iterator[str]:
-    """For each measure, where greedy at another exponent clearly beat the optimum."""
+    """For each measure, the objectives on which greedy at another exponent scored above the optimum."""
     for measure in _JUDGED:
         gains = {key: gain(rows, measure) for key, rows in by(others, "objective", "r")}
-        if wins := {key: -own.change for key, own in gains.items() if own.change < -own.margin}:
-            objective, r = max(wins, key=wins.__getitem__)
-            count = len({name for name, _ in wins})
-            most = f"{wins[objective, r]:.1f} points ({clipped(objective, 60)}, r = {r:g})"
-            yield f"on {measure} for {count}, by up to {most}"
+        if wins := {key: own for key, own in gains.items() if own.change < 0}:
+            (objective, r), most = min(wins.items(), key=lambda win: win[1].change)
+            ahead = {name for name, _ in wins}
+            clearly = {name for (name, _), own in wins.items() if -own.change > own.margin}
+            yield (
+                f"on {measure} for {len(ahead)} (clearly for {len(clearly) or 'none'}), "
+                f"by up to {-most.change:.1f} points ({clipped(objective, 60)}, r = {r:g})"
+            )
 
 
 def rouge_verdict(paired: pd.DataFrame, leader: str | None) -> str:
@@ -80,9 +83,9 @@ def rouge_verdict(paired: pd.DataFrame, leader: str | None) -> str:
     text = f"Across {among}, replacing {name} by the optimum {first}, and {second}."
     others = paired[paired.objective.isin([*judged]) & paired.r.notna() & (paired.r != r)]
     if upsets := ", and ".join(_upsets(others)):
-        text += f" But greedy at another r clearly beat the optimum {upsets}."
+        text += f" But greedy at another r scored above the optimum {upsets}."
     elif len(others):
-        text += " Greedy at the other exponents that ran did not clearly beat the optimum on either."
+        text += " At no other r that ran did greedy score above the optimum on either."
     elif not math.isnan(r):
         text += " No other r ran, and greedy at another can score above the optimum."
     return text + budget_note(own)

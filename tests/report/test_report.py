@@ -160,7 +160,9 @@ def test_another_exponent_beats_the_optimum():
     paired = rouge_gains.paired_with_optima(frame := load(rows))
     verdict = rouge_gains.rouge_verdict(paired, "greedy")
     assert "replacing greedy at r = 1 by the optimum clearly raised ROUGE-1 recall" in verdict
-    assert "beat the optimum on ROUGE-1 recall for 1, by up to 3.0 points (f, r = 0)" in verdict
+    assert (
+        "above the optimum on ROUGE-1 recall for 1 (clearly for 1), by up to 3.0 points (f, r = 0)" in verdict
+    )
     _, by_r, table = (section := rouge_gains.rouge_section(paired, "greedy")).blocks
     assert by_r.figure.axes[0].lines[1].get_xydata() == pytest.approx(np.array([[0, 3], [1, -1]]))
     assert [(cells[1], cells[3][:4]) for cells in table.rows] == [("10 words", "40.0"), ("20 words", "50.0")]
