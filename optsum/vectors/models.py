@@ -91,8 +91,9 @@ def _download_settings(hub: Any, name: str, revision: str) -> None:
         if hub.try_to_load_from_cache(name, file, revision=revision) is None:
             try:
                 hub.hf_hub_download(name, file, revision=revision)
-            except hub.errors.EntryNotFoundError as error:
-                if isinstance(error, hub.errors.LocalEntryNotFoundError):
+            except Exception as error:  # a mirror's "not found" comes as the cause of another error
+                responses = (getattr(own, "response", None) for own in (error, error.__cause__))
+                if not any(getattr(response, "status_code", None) == 404 for response in responses):
                     raise
 
 

@@ -9,6 +9,7 @@ import pytest
 
 from optsum.errors import InputError
 from optsum.vectors import Embeddings, embed
+from optsum.vectors.models import SETTINGS, download
 
 WORDS = ["unknown", "a", "b", "c", "passage", "query"]
 TOKENIZER = {
@@ -80,3 +81,20 @@ def test_settings_enter_the_signature_and_unknown_steps_are_refused(folder):
     assert plain.signature != dense.signature
     with pytest.raises(InputError, match="Dense is not supported"):
         dense.encode(["a"])
+
+
+def test_settings_may_be_absent_from_the_hub_but_not_out_of_reach(folder, monkeypatch):
+    """Without its pooling a model would silently give other vectors."""
+    home, failure = folder({}), OSError("no settings")
+
+    def fetch(name, file, revision):
+        if file in SETTINGS:
+            raise failure
+        return home / file
+
+    hub = SimpleNamespace(hf_hub_download=fetch, try_to_load_from_cache=lambda *_, **__: None)
+    monkeypatch.setitem(sys.modules, "huggingface_hub", hub)
+    with pytest.raises(InputError, match="cannot get the model"):
+        download("someone/model")
+    failure.response = SimpleNamespace(status_code=404)
+    assert download("someone/model") == home
