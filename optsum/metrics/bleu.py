@@ -1,8 +1,8 @@
 """BLEU through sacrebleu: of a corpus, and as each record's counts, so that it can be resampled."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
-from itertools import zip_longest
+from functools import cache, partial
+from itertools import groupby, zip_longest
 from typing import Any, NamedTuple
 
 import sacrebleu
@@ -23,8 +23,8 @@ class Bleu(NamedTuple):
     signature: str  # sacrebleu's
 
 
-def _metric(language: str, *, of_sentences: bool = False) -> BLEU:
-    return BLEU(tokenize=_TOKENIZERS.get(language, "13a"), force=True, effective_order=of_sentences)
+def _tokenizer(language: str) -> str:
+    return _TOKENIZERS.get(language, "13a")
 
 
 def bleu(
@@ -34,23 +34,32 @@ def bleu(
     records = [[" ".join(text.split()) for text in record] for record in paired(summaries, references)]
     if not records:
         raise InputError("there are no summaries to score")
-    metric = _metric(
-        language_code(language) if language else detect_language(" ".join(map(" ".join, records)))
-    )
+    language = language_code(language) if language else detect_language(" ".join(map(" ".join, records)))
+    metric = BLEU(tokenize=_tokenizer(language), force=True)
     hypotheses, *streams = zip_longest(*records)
     return Bleu(metric.corpus_score(hypotheses, streams).score, str(metric.get_signature()))
 
 
 def score(cases: Sequence[Case], settings: MetricSettings) -> list[dict[str, Any]]:
     """sacrebleu's BLEU, from 0 to 100."""
-    metric_for, values = cache(_metric), []
-    for case in cases:
-        texts = [" ".join(text.split()) for text in (case.summary, *case.references)]
-        language = settings.rouge.text.language or detect_language(" ".join(texts))
-        found = metric_for(language, of_sentences=True).sentence_score(texts[0], texts[1:])
-        counts = [*found.counts, *found.totals, found.sys_len, found.ref_len]
-        values.append({"sentence": found.score, "counts": counts})
-    return values
+
+    def against(case: Case) -> tuple[str, list[str]]:
+        language = settings.rouge.text.language or detect_language(" ".join([case.summary, *case.references]))
+        return _tokenizer(language), [" ".join(text.split()) for text in case.references]
+
+    sentence_bleu = partial(BLEU, effective_order=True)
+    shared, found = cache(sentence_bleu), []
+    for (tokenizer, references), group in groupby(cases, against):
+        summaries = [" ".join(case.summary.split()) for case in group]
+        if len(summaries) == 1:
+            found.append(shared(tokenize=tokenizer).sentence_score(summaries[0], references))
+        else:  # counting the references is most of the work, so it is done once
+            metric = sentence_bleu(tokenize=tokenizer, references=[[text] for text in references])
+            found += (metric.corpus_score([summary], None) for summary in summaries)
+    return [
+        {"sentence": own.score, "counts": [*own.counts, *own.totals, own.sys_len, own.ref_len]}
+        for own in found
+    ]
 
 
 def terms(value: dict[str, Any]) -> list[float]:

@@ -247,3 +247,10 @@ def test_a_metric_from_a_file(tmp_path):
     assert row[f"{path}:per=2"] == 2 and "|metric:long.py@" in row["signature"]
     with pytest.raises(optsum.InputError, match="long.py:3: ZeroDivisionError"):
         optsum.evaluate([{"candidate": "four"}], metrics=f"{path}:per=0")
+
+
+def test_a_solve_cut_short_is_told(caplog):
+    """Its summary is still scored."""
+    record = {"sentences": SENTENCES, "references": ["a b c"]}
+    (row,) = optsum.evaluate([record], "concepts/local-search", "rouge-1", bounds=False, time_limit=1e-9)
+    assert row["timed_out"] and "rouge-1" in row and "time limit" in caplog.text

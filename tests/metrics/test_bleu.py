@@ -1,9 +1,12 @@
 import math
 
 import pytest
+import sacrebleu
 
 from optsum.errors import InputError
-from optsum.metrics.bleu import bleu
+from optsum.metrics.bleu import bleu, score
+from optsum.metrics.settings import MetricSettings
+from optsum.metrics.texts import Case
 
 
 def test_worked_example():
@@ -31,3 +34,11 @@ def test_no_summaries():
     """An empty corpus has no score."""
     with pytest.raises(InputError, match="no summaries"):
         bleu([], [])
+
+
+def test_summaries_of_one_text_share_its_counts():
+    """In a row or alone, each has sacrebleu's own sentence score."""
+    references = ("The storm closed the old port.", "A storm shut it.")
+    cases = [Case("The storm closed it.", references), Case("A port", references), Case("It shut", ("It",))]
+    expected = [sacrebleu.sentence_bleu(case.summary, list(case.references)).score for case in cases]
+    assert [value["sentence"] for value in score(cases, MetricSettings())] == pytest.approx(expected)

@@ -65,10 +65,8 @@ class Scores:
                 return
             if row["note"]:
                 self._remarks["note", system, row["note"]] += 1
-            if (
-                row["status"] != "optimal"
-                and solver_traits(Signature(row["signature"]).get("solver")).kind == "exact"
-            ):
+            solver = solver_traits(Signature(row["signature"]).get("solver"))
+            if row["status"] != "optimal" and solver.kind == "exact":
                 self._remarks["unproven", system, "stopped before it had proved the optimum"] += 1
         for name, remark in self._remark_on.items():
             if warning := remark(score_in(row, name)):

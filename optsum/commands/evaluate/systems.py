@@ -26,18 +26,7 @@ from optsum.task import Task
 FLOORS, CEILINGS = ("random", "lead"), ("apxopt", "oracle")
 DEFAULT_SYSTEMS = ("textrank", "lexrank", "mmr", "lin-bilmes", "concepts/greedy", "concepts")
 DRAWS = 50  # of `random`, whose scores are their mean
-_KEPT = [
-    "status",
-    "reason",
-    "selected",
-    "cost",
-    "value",
-    "upper_bound",
-    "seconds",
-    "sentences",
-    "note",
-    "draws",
-]
+_OUTCOME = ("status", "reason", "selected", "cost", "value", "upper_bound", "seconds", "timed_out")
 
 
 class System(NamedTuple):
@@ -115,7 +104,9 @@ def run_systems(
             found = unsolved(error, instance) | {"draws": []}
         row = {"id": instance.id, "system": name, "budget": task.budget, "unit": task.unit}
         rows.append(
-            row | {key: found.get(key) for key in _KEPT} | {"signature": task.signature(objective, solver)}
+            row
+            | {key: found.get(key) for key in (*_OUTCOME, "sentences", "note", "draws")}
+            | {"signature": task.signature(objective, solver)}
         )
     return rows
 
