@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from optsum.algorithms.heuristics.local_search import local_search
+from optsum.algorithms.heuristics.greedy import incumbent
+from optsum.algorithms.heuristics.local_search import improve
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.algorithms.search import general
 from optsum.algorithms.search.compression.search import compression_search
@@ -65,4 +66,6 @@ def exact(problem: Problem, run: Run) -> Answer:
     if general.settled(problem, run, answer):
         return answer
     # Out of time for a proof: what is left is better spent on a better set.
-    return general.floored(problem, answer, local_search(problem, run))
+    if answer.selected is None:
+        answer = general.floored(problem, answer, incumbent(problem, run))
+    return improve(problem, run, answer)._replace(method=answer.method, timed_out=True)

@@ -18,9 +18,9 @@ from optsum.algorithms.partial import (
     record_of,
 )
 from optsum.algorithms.problem import Answer, Problem, Run, Space
-from optsum.jit.clock import now
 from optsum.jit.compiled import run_kernel
 from optsum.jit.kernel import Floats, Ints, jitable, leaf
+from optsum.jit.timer import Timer, expired, interrupted, new_timer
 
 
 class _Level(NamedTuple):
@@ -72,7 +72,14 @@ def _sort(level: _Level) -> None:
 
 @leaf
 def _expand(
-    f: Any, space: Space, level: _Level, candidates: Ints, submodular: bool, bounded: bool, best: Record
+    f: Any,
+    space: Space,
+    level: _Level,
+    candidates: Ints,
+    submodular: bool,
+    bounded: bool,
+    best: Record,
+    timer: Timer,
 ) -> None:
     """Score every one-item extension, and keep those that could be extended in turn."""
     chosen, count, cheapest = level.chosen, 0, np.inf
@@ -81,6 +88,8 @@ def _expand(
     for item in candidates:
         if not fits(space, chosen, item, space.loose_limits):
             continue
+        if expired(timer):
+            return
         gain = f.gain(chosen.state, item)
         if gain <= 0 and submodular and space.packing:
             continue
@@ -99,20 +108,15 @@ def _expand(
     _sort(level)
 
 
-def _search(
-    f: Any,
-    space: Space,
-    state: Floats,
-    submodular: bool,
-    bounded: bool,
-    goal: Goal,
-    stride: int,
-) -> float:
+def _search(f: Any, space: Space, state: Floats, submodular: bool, bounded: bool, goal: Goal) -> float:
     """Returns a bound on the sets that it left unseen, -inf if none."""
     levels, best = [_new_level(f, space, state)], goal.best
+    timer = new_timer(goal.deadline)
     offer(best, space, levels[0].chosen, -1, 0.0)
-    _expand(f, space, levels[0], levels[0].items, submodular, bounded, best)
-    depth, work, unseen, late = 0, 0, -np.inf, False
+    _expand(f, space, levels[0], levels[0].items, submodular, bounded, best, timer)
+    if interrupted(timer):
+        return np.inf
+    depth, unseen = 0, -np.inf
     while depth >= 0:
         level = levels[depth]
         place, room = level.span[0], level.chosen.room[0]
@@ -120,7 +124,7 @@ def _search(
             depth -= 1
             continue
         bound = _suffix_bound(space, level, place, room) if bounded else np.inf
-        if late or bound <= threshold(goal):
+        if interrupted(timer) or bound <= threshold(goal):
             unseen = max(unseen, bound)
             depth -= 1
             continue
@@ -132,10 +136,10 @@ def _search(
         child = levels[depth]
         copy_into(child.chosen, level.chosen)
         push(f, space, child.chosen, item, level.gains[item])
-        _expand(f, space, child, level.items[place + 1 : level.span[1]], submodular, bounded, best)
-        work += level.span[1] - place
-        if work > stride:
-            work, late = 0, now() > goal.deadline
+        _expand(f, space, child, level.items[place + 1 : level.span[1]], submodular, bounded, best, timer)
+        if interrupted(timer) or expired(timer):  # back to the parent, whose bound covers this child
+            level.span[0] -= 1
+            depth -= 1
     return unseen if unseen > exact_threshold(goal) else -np.inf
 
 
@@ -143,9 +147,8 @@ def marginal_search(problem: Problem, run: Run, start: Sequence[int] | None, pru
     """Without `prune`, or for a form with no ceilings, this scores every feasible set."""
     form = problem.form
     goal = Goal(record_of(problem, start), -np.inf, 0.0, run.gap, form.empty_value, run.deadline)
-    stride = 2000 if isinstance(form.kernel, tuple) else 0  # gains between looks at the clock
     submodular, bounded = prune and form.submodular, prune and form.bounded
-    unseen = run_kernel(_search, form.kernel, problem.space, form.start(), submodular, bounded, goal, stride)
+    unseen = run_kernel(_search, form.kernel, problem.space, form.start(), submodular, bounded, goal)
     method = "marginal bound" if bounded else "enumeration"
     proven = unseen == -np.inf
     timed_out = not proven and run.remaining <= 0
