@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from statistics import geometric_mean
 
-from optsum.algorithms.heuristics.greedy import incumbent
+from optsum.algorithms.heuristics.greedy import greedy_floor
 from optsum.algorithms.mip.scaling import Rounding
 from optsum.algorithms.mip.solve import CutLoop
 from optsum.algorithms.problem import Problem, Run
@@ -31,7 +31,7 @@ def time_mip(problem: Problem, limit: float, backends: Sequence[str]) -> tuple[f
     Short runs are made twice. A back end is stopped once it has lost to another.
     It gets extra time to build and load the model, and no rounding of rows, which could cost more solves.
     """
-    floor, optimum = incumbent(problem, Run()), None
+    floor, optimum = greedy_floor(problem, Run()), None
     for attempt, backend in enumerate([*backends] * 2):
         if attempt == len(backends) and limit > 0.05:
             break

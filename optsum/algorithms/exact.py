@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from optsum.algorithms.heuristics.greedy import incumbent
+from optsum.algorithms.heuristics.greedy import greedy_floor
 from optsum.algorithms.heuristics.local_search import improve
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.algorithms.search import general
@@ -67,5 +67,5 @@ def exact(problem: Problem, run: Run) -> Answer:
         return answer
     # Out of time for a proof: what is left is better spent on a better set.
     if answer.selected is None:
-        answer = general.floored(problem, answer, incumbent(problem, run))
+        answer = general.floored(problem, answer, greedy_floor(problem, run))
     return improve(problem, run, answer)._replace(method=answer.method, timed_out=True)

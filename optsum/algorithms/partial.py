@@ -93,7 +93,7 @@ def satisfied(space: Space, partial: Partial, item: int) -> bool:
     return True
 
 
-class Record(NamedTuple):
+class Incumbent(NamedTuple):
     """The best feasible set so far; its size is -1 while there is none."""
 
     items: Ints
@@ -102,41 +102,41 @@ class Record(NamedTuple):
 
 
 @jitable
-def new_record(n: int) -> Record:
-    record = Record(np.empty(n, np.int64), np.empty(1, np.int64), np.empty(1))
-    record.size[0], record.value[0] = -1, -np.inf
-    return record
+def new_incumbent(n: int) -> Incumbent:
+    best = Incumbent(np.empty(n, np.int64), np.empty(1, np.int64), np.empty(1))
+    best.size[0], best.value[0] = -1, -np.inf
+    return best
 
 
 @leaf
-def beats(value: float, record: Record) -> bool:
-    return value - noise(value) > record.value[0]
+def beats(value: float, best: Incumbent) -> bool:
+    return value - noise(value) > best.value[0]
 
 
 @leaf
-def offer(record: Record, space: Space, partial: Partial, item: int, gain: float) -> bool:
+def offer(best: Incumbent, space: Space, partial: Partial, item: int, gain: float) -> bool:
     """Keep the set, with `item` added unless that is -1, if it is feasible and the best so far."""
-    if not beats(partial.value[0] + gain, record) or not satisfied(space, partial, item):
+    if not beats(partial.value[0] + gain, best) or not satisfied(space, partial, item):
         return False
-    assign(record.items, partial.items[: partial.size[0]])
-    record.size[0], record.value[0] = partial.size[0], partial.value[0] + gain
+    assign(best.items, partial.items[: partial.size[0]])
+    best.size[0], best.value[0] = partial.size[0], partial.value[0] + gain
     if item >= 0:
-        record.items[partial.size[0]] = item
-        record.size[0] += 1
+        best.items[partial.size[0]] = item
+        best.size[0] += 1
     return True
 
 
-def items_of(record: Record) -> list[int] | None:
-    size = record.size[0]
-    return None if size < 0 else record.items[:size].tolist()
+def items_of(best: Incumbent) -> list[int] | None:
+    size = best.size[0]
+    return None if size < 0 else best.items[:size].tolist()
 
 
-def record_of(problem: Problem, selected: Sequence[int] | None) -> Record:
-    """A record that already holds `selected`."""
+def incumbent_of(problem: Problem, selected: Sequence[int] | None) -> Incumbent:
+    """An incumbent that already holds `selected`."""
     if selected is None:
-        return new_record(problem.n)
+        return new_incumbent(problem.n)
     items = np.empty(problem.n, np.int64)
     items[: len(selected)] = selected
-    return Record(
+    return Incumbent(
         items, np.array([len(selected)]), np.array([problem.value(selected) - problem.form.empty_value])
     )

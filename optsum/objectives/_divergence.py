@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from optsum.algorithms.heuristics.greedy import incumbent
+from optsum.algorithms.heuristics.greedy import greedy_floor
 from optsum.algorithms.problem import Problem, Run
 from optsum.forms.functions import Additive
 from optsum.forms.word_distribution import Divergence
@@ -19,7 +19,7 @@ def with_minimum_length(task: Task, model: ImportanceModel, form: Divergence) ->
     if least is None:
         first = {tuple(units): item for item, units in reversed(list(enumerate(model.split))) if units}
         lengths = Additive(problem.costs * np.isin(np.arange(form.n), list(first.values())))
-        least = lengths.value(incumbent(problem.with_form(lengths), Run()).selected or ()) / 2
+        least = lengths.value(greedy_floor(problem.with_form(lengths), Run()).selected or ()) / 2
         problem = task.constrain(form, min_cost=least)
     form.details = {"min_length": least, "units": model.units.name, "words": model.units.words}
     return problem

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from optsum.algorithms.partial import Partial, Record
+from optsum.algorithms.partial import Incumbent, Partial
 from optsum.algorithms.problem import Space
 from optsum.algorithms.tolerance import cutoff
 from optsum.jit.kernel import Flags, Floats, Ints, expose, leaf
@@ -13,7 +13,7 @@ from optsum.jit.kernel import Flags, Floats, Ints, expose, leaf
 class Goal(NamedTuple):
     """What a set must beat, and until when it is sought. Values are counted from the empty set's."""
 
-    best: Record  # the incumbent
+    best: Incumbent
     floor: float  # no set worth this or less is wanted
     unit: float  # every value is a multiple of this, unless it is 0
     gap: float

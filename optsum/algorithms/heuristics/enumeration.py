@@ -5,20 +5,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from optsum.algorithms.bounds.lagrangian.linear import LinearBound, linear_bound
-from optsum.algorithms.heuristics.greedy import incumbent
+from optsum.algorithms.heuristics.greedy import greedy_floor
 from optsum.algorithms.heuristics.guarantees import FULL, HALF, guarantee
 from optsum.algorithms.knapsack import pack
 from optsum.algorithms.partial import (
+    Incumbent,
     Partial,
-    Record,
     assign,
     begin,
     copy_into,
     fits,
+    incumbent_of,
     items_of,
     offer,
     push,
-    record_of,
 )
 from optsum.algorithms.problem import Answer, Problem, Run, Space
 from optsum.algorithms.queue import Queue, choose, load, new_queue
@@ -37,7 +37,7 @@ class _Plan(NamedTuple):
 
 @leaf
 def _complete(
-    kernel: Any, space: Space, partial: Partial, queue: Queue, plan: _Plan, top: float, best: Record
+    kernel: Any, space: Space, partial: Partial, queue: Queue, plan: _Plan, top: float, best: Incumbent
 ) -> None:
     """Finish a set greedily, giving up once `top`, less its new items' penalties, cannot win."""
     for item in range(len(queue.stamps)):
@@ -52,7 +52,7 @@ def _complete(
         top -= plan.linear.penalties[item]
 
 
-def _enumerate(kernel: Any, space: Space, state: Floats, plan: _Plan, best: Record) -> bool:
+def _enumerate(kernel: Any, space: Space, state: Floats, plan: _Plan, best: Incumbent) -> bool:
     """Visit the seeds in lexicographic order, and tell whether the time sufficed for all.
 
     Two bounds hold for the sets that extend the seed at each level: `tops`, from the linear bound,
@@ -111,10 +111,10 @@ def enumerate_seeds(problem: Problem, run: Run, *, depth: int = 2) -> Answer:
     """Greedy from every set of up to `depth` items. 1-1/e at depth 2 or 3, (1-1/e)/2 at depth 1."""
     if depth not in (1, 2, 3):
         raise InputError(f"depth must be 1, 2 or 3, not {depth}")
-    form, floor = problem.form, incumbent(problem, run)
+    form, floor = problem.form, greedy_floor(problem, run)
     if run.remaining <= 0:
         return floor._replace(timed_out=True)
-    best, linear = record_of(problem, floor.selected), linear_bound(problem, run, floor.selected)
+    best, linear = incumbent_of(problem, floor.selected), linear_bound(problem, run, floor.selected)
     plan = _Plan(depth=int(depth), submodular=bool(form.submodular), linear=linear, deadline=run.deadline)
     ended = run_kernel(_enumerate, form.kernel, problem.space, form.start(), plan, best)
     bound = min(floor.bound, form.empty_value + linear.top)

@@ -8,7 +8,7 @@ import numpy as np
 from optsum.algorithms.heuristics.growing import grow
 from optsum.algorithms.heuristics.guarantees import HALF, guarantee
 from optsum.algorithms.knapsack import pack
-from optsum.algorithms.partial import Partial, Record, beats, begin, fits, new_record, offer, push
+from optsum.algorithms.partial import Incumbent, Partial, beats, begin, fits, new_incumbent, offer, push
 from optsum.algorithms.problem import Answer, Problem, Run, Space
 from optsum.algorithms.queue import (
     Queue,
@@ -112,7 +112,7 @@ def _value_of_all(kernel: Any, space: Space, partial: Partial, queue: Queue) -> 
 
 
 @leaf
-def _first_pass(kernel: Any, space: Space, partial: Partial, queue: Queue, best: Record) -> None:
+def _first_pass(kernel: Any, space: Space, partial: Partial, queue: Queue, best: Incumbent) -> None:
     """Compute every gain, and offer the best single item."""
     for item in range(len(partial.free)):
         if partial.free[item]:
@@ -158,7 +158,7 @@ def _greedy(kernel: Any, space: Space, state: Floats, plan: _Plan) -> tuple[Ints
     by_gain = new_queue(gains, stamps, np.ones(n if variant.augment else 0), deadline)
     by_cost = new_queue(gains, stamps, costs, (now() + deadline) / 2)  # the set comes before its bound
     steps = new_timer(deadline)
-    best, augmented = new_record(n), new_record(n)
+    best, augmented = new_incumbent(n), new_incumbent(n)
 
     _first_pass(kernel, space, partial, ranked, augmented)
     bound, prefixes_bound = np.inf, plan.submodular and plan.monotone
@@ -238,6 +238,6 @@ def stochastic(problem: Problem, run: Run, *, epsilon: float = 0.1) -> Answer:
     return _run(problem, run, _Variant(sample_size=max(sample_size, 1)))
 
 
-def incumbent(problem: Problem, run: Run) -> Answer:
+def greedy_floor(problem: Problem, run: Run) -> Answer:
     """Greedy's answer with no guarantee attached: the floor of the other solvers."""
     return _run(problem, run, _Variant())

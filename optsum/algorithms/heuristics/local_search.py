@@ -5,20 +5,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from optsum.algorithms.bounds.lagrangian.linear import applies, linear_bound
-from optsum.algorithms.heuristics.greedy import incumbent
+from optsum.algorithms.heuristics.greedy import greedy_floor
 from optsum.algorithms.heuristics.neighbours import Index, index_of, take_out, update_gains
 from optsum.algorithms.partial import (
+    Incumbent,
     Partial,
-    Record,
     assign,
     beats,
     begin,
     copy_into,
     fits,
+    incumbent_of,
     items_of,
     offer,
     push,
-    record_of,
     satisfied,
 )
 from optsum.algorithms.problem import Answer, Problem, Run, Space
@@ -42,7 +42,7 @@ class _Plan(NamedTuple):
 
 @leaf
 def _best_addition(
-    space: Space, partial: Partial, gains: Floats, barred: Ints, move: int, best: Record, to_beat: float
+    space: Space, partial: Partial, gains: Floats, barred: Ints, move: int, best: Incumbent, to_beat: float
 ) -> int:
     """The item that takes the set's value highest above `to_beat`; a barred one only for a new record."""
     chosen, least, room = -1, to_beat - partial.value[0], partial.room[0]
@@ -67,7 +67,7 @@ def _rebuild(kernel: Any, space: Space, origin: Partial, items: Ints, partial: P
             push(kernel, space, partial, item, kernel.gain(partial.state, item))
 
 
-def _tabu(kernel: Any, space: Space, state: Floats, index: Index, plan: _Plan, best: Record) -> bool:
+def _tabu(kernel: Any, space: Space, state: Floats, index: Index, plan: _Plan, best: Incumbent) -> bool:
     """Improve `best`, and tell whether time ran out. An item is barred up to the move in `barred`."""
     n, seed, restart_every = len(space.costs), plan.seed, min(5000, plan.patience // 5)
     origin = begin(kernel, space, state)
@@ -135,7 +135,7 @@ def _tabu(kernel: Any, space: Space, state: Floats, index: Index, plan: _Plan, b
 
 def local_search(problem: Problem, run: Run, *, patience: int = 0) -> Answer:
     """Tabu search from greedy's set, until `patience` moves bring nothing (default n^2/2). No guarantee."""
-    return improve(problem, run, incumbent(problem, run), patience)
+    return improve(problem, run, greedy_floor(problem, run), patience)
 
 
 def improve(problem: Problem, run: Run, floor: Answer, patience: int = 0) -> Answer:
@@ -143,7 +143,7 @@ def improve(problem: Problem, run: Run, floor: Answer, patience: int = 0) -> Ans
     if run.remaining <= 0:
         return floor._replace(timed_out=True)
     form = problem.form
-    best = record_of(problem, floor.selected)
+    best = incumbent_of(problem, floor.selected)
     top = min(linear_bound(problem, run, floor.selected).top, floor.bound - form.empty_value)
     indexed, index = index_of(form, applies(problem))
     plan = _Plan(

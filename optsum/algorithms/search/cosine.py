@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from optsum.algorithms.heuristics.greedy import incumbent
+from optsum.algorithms.heuristics.greedy import greedy_floor
 from optsum.algorithms.heuristics.local_search import local_search
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.algorithms.search.marginal import marginal_search
@@ -18,7 +18,7 @@ def cosine_search(form: Cosine, problem: Problem, run: Run) -> Answer:
     cheapest = np.sort(problem.costs[problem.space.allowed])
     most = int((cheapest.cumsum() <= problem.space.capacity).sum())
     if math.comb(len(cheapest), min(most, len(cheapest) // 2, 20)) <= _QUICK_SETS:
-        start = incumbent(problem, run)
+        start = greedy_floor(problem, run)
     else:
         start = local_search(problem, run, patience=20 * problem.n)
     answer = marginal_search(problem, run, start.selected)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from optsum.algorithms.best_set import BestSet
-from optsum.algorithms.heuristics.greedy import incumbent
+from optsum.algorithms.heuristics.greedy import greedy_floor
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.algorithms.search.general import by_program
 from optsum.algorithms.search.lagrangian import lagrangian_search
@@ -55,7 +55,7 @@ class _Range(NamedTuple):
 class _Search:
     def __init__(self, form: Divergence, problem: Problem, run: Run) -> None:
         self.form, self.problem, self.run, self.best = form, problem, run, BestSet(problem)
-        self.best.offer(incumbent(problem, run).selected)
+        self.best.offer(greedy_floor(problem, run).selected)
 
     @property
     def level(self) -> float:

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from optsum.algorithms.bounds.lagrangian.linear import applies
 from optsum.algorithms.bounds.lagrangian.rounding import LARGE
-from optsum.algorithms.heuristics.greedy import incumbent
+from optsum.algorithms.heuristics.greedy import greedy_floor
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.algorithms.search.lagrangian import lagrangian_search
 from optsum.algorithms.search.marginal import marginal_search
@@ -25,13 +25,13 @@ def prove(problem: Problem, run: Run, hand_over: bool = True) -> Answer:
         return by_gains(problem, run)
     form = problem.form
     # A small problem is mostly proven at once, and then greedy's own answer is of no use.
-    floor = incumbent(problem, run) if form.size > LARGE else None
+    floor = greedy_floor(problem, run) if form.size > LARGE else None
     search = lagrangian_search(problem, run, start=floor.selected if floor else None)
     effort = _EFFORT * (form.size + problem.n)
     answer = search.advance(effort).answer()
     if answer.proven:
         return answer
-    floor = floor or incumbent(problem, run)
+    floor = floor or greedy_floor(problem, run)
     # A shallow search grows more slowly than a MIP solver's, so it gets more.
     allowance = effort * max(30 / max(len(answer.selected or ()), 6), 1.0) ** 3
     if not settled(problem, run, answer) and allowance > search.work:
@@ -56,11 +56,11 @@ def by_program(backend: str, problem: Problem, run: Run, floor: Answer | None = 
     """Solve the form's integer program, given a known set and bound; by default greedy's."""
     from optsum.algorithms.mip.solve import solve_program
 
-    return solve_program(backend, problem, run, floor or incumbent(problem, run))
+    return solve_program(backend, problem, run, floor or greedy_floor(problem, run))
 
 
 def by_gains(problem: Problem, run: Run, prune: bool = True) -> Answer:
-    floor = incumbent(problem, run)
+    floor = greedy_floor(problem, run)
     return floored(problem, marginal_search(problem, run, floor.selected, prune), floor)
 
 

@@ -7,15 +7,15 @@ import numpy as np
 
 from optsum.algorithms.bounds.interface import Goal, exact_threshold, threshold
 from optsum.algorithms.partial import (
+    Incumbent,
     Partial,
-    Record,
     begin,
     copy_into,
     fits,
+    incumbent_of,
     items_of,
     offer,
     push,
-    record_of,
 )
 from optsum.algorithms.problem import Answer, Problem, Run, Space
 from optsum.jit.compiled import run_kernel
@@ -78,7 +78,7 @@ def _expand(
     candidates: Ints,
     submodular: bool,
     bounded: bool,
-    best: Record,
+    best: Incumbent,
     timer: Timer,
 ) -> None:
     """Score every one-item extension, and keep those that could be extended in turn."""
@@ -146,7 +146,7 @@ def _search(f: Any, space: Space, state: Floats, submodular: bool, bounded: bool
 def marginal_search(problem: Problem, run: Run, start: Sequence[int] | None, prune: bool = True) -> Answer:
     """Without `prune`, or for a form with no ceilings, this scores every feasible set."""
     form = problem.form
-    goal = Goal(record_of(problem, start), -np.inf, 0.0, run.gap, form.empty_value, run.deadline)
+    goal = Goal(incumbent_of(problem, start), -np.inf, 0.0, run.gap, form.empty_value, run.deadline)
     submodular, bounded = prune and form.submodular, prune and form.bounded
     unseen = run_kernel(_search, form.kernel, problem.space, form.start(), submodular, bounded, goal)
     method = "marginal bound" if bounded else "enumeration"

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from optsum.algorithms.bounds.interface import Bound, Goal
-from optsum.algorithms.partial import begin, items_of, record_of
+from optsum.algorithms.partial import begin, incumbent_of, items_of
 from optsum.algorithms.problem import Answer, Problem, Run, Space
 from optsum.algorithms.search.tree import (
     CHOSEN,
@@ -53,7 +53,7 @@ class Search:
     ) -> None:
         self.problem, self.method, self._explorer = problem, method, explorer
         empty_value = problem.form.empty_value
-        best = record_of(problem, start if start is not None and problem.feasible(start) else None)
+        best = incumbent_of(problem, start if start is not None and problem.feasible(start) else None)
         self.goal = Goal(best, floor - empty_value, unit, run.gap, empty_value, run.deadline)
         self.tree = new_tree(problem.n, memory_size, _FIRST_CAPACITY)
         self.bound = math.inf  # on the sets that beat the incumbent and the floor

@@ -6,7 +6,7 @@ import pytest
 from optsum.algorithms.bounds.interface import Goal
 from optsum.algorithms.bounds.lagrangian import bound as lagrangian
 from optsum.algorithms.bounds.lagrangian.workspace import lay_out
-from optsum.algorithms.partial import new_record
+from optsum.algorithms.partial import new_incumbent
 from optsum.algorithms.problem import Problem
 from optsum.forms.separable import Separable
 from optsum.forms.shapes import CAP, TABLE
@@ -17,7 +17,7 @@ ENTRIES = np.array([[1, 1, 0], [1, 0, 0], [1, 1, 1], [0, 0, 1]])
 
 def dominated_by_first(problem, monkeypatch):
     form, space = problem.form, problem.space
-    f, goal = form.kernel, Goal(new_record(form.n), -np.inf, 0.0, 0.0, 0.0, np.inf)
+    f, goal = form.kernel, Goal(new_incumbent(form.n), -np.inf, 0.0, 0.0, 0.0, np.inf)
     node = lagrangian.root_node(f, space)
     bound = lagrangian.new_bound(f, space, node, goal, form.submodular, form.rising)
     lay_out(f, space, node, bound.survey, bound.lines, bound.scale, bound.relaxed)

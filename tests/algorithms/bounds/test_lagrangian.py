@@ -12,7 +12,7 @@ from optsum.algorithms.bounds.lagrangian.linear import linear_bound
 from optsum.algorithms.bounds.lagrangian.presolve import CURVED, presolve
 from optsum.algorithms.bounds.lagrangian.pricing import price_columns, price_rows
 from optsum.algorithms.bounds.lagrangian.workspace import lay_out
-from optsum.algorithms.partial import begin, new_record, push
+from optsum.algorithms.partial import begin, new_incumbent, push
 from optsum.algorithms.problem import Run
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -37,7 +37,7 @@ def random_node(rng, f, case):
 
 def prepared(case):
     form, space = case.problem.form, case.problem.space
-    f, unbeaten = presolve(form.kernel, space), Goal(new_record(form.n), -np.inf, 0.0, 0.0, 0.0, np.inf)
+    f, unbeaten = presolve(form.kernel, space), Goal(new_incumbent(form.n), -np.inf, 0.0, 0.0, 0.0, np.inf)
     return f, space, new_bound(f, space, root_node(f, space), unbeaten, form.submodular, form.rising)
 
 
@@ -49,7 +49,9 @@ def verdicts(family):
         for _ in range(8):
             node, sets, values = random_node(rng, f, case)
             if node.free.any():
-                goal = Goal(new_record(form.n), values.max() - rng.choice([1e-6, 0.3]), 0.0, 0.0, 0.0, np.inf)
+                goal = Goal(
+                    new_incumbent(form.n), values.max() - rng.choice([1e-6, 0.3]), 0.0, 0.0, 0.0, np.inf
+                )
                 required = np.empty(form.n, np.int64)
                 verdict = bound.evaluate(f, space, node, goal, True, required)
                 yield bound, node, verdict, required[: verdict.required], sets, values, goal.floor

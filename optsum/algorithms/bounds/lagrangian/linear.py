@@ -12,7 +12,7 @@ from optsum.algorithms.bounds.lagrangian.presolve import presolve
 from optsum.algorithms.bounds.lagrangian.pricing import price_columns, price_rows
 from optsum.algorithms.bounds.lagrangian.subgradient import descend
 from optsum.algorithms.bounds.lagrangian.workspace import lay_out
-from optsum.algorithms.partial import record_of
+from optsum.algorithms.partial import incumbent_of
 from optsum.algorithms.problem import Problem, Run, Space
 from optsum.forms.separable import SparseKernel
 from optsum.jit.compiled import run_kernel
@@ -58,6 +58,6 @@ def linear_bound(problem: Problem, run: Run, start: Sequence[int] | None) -> Lin
     penalties, form = np.zeros(problem.n), problem.form.separable if applies(problem) else None
     if form is None or not problem.n:
         return LinearBound(np.inf, penalties)
-    goal = Goal(record_of(problem, start), -np.inf, 0.0, 0.0, form.empty_value, run.deadline)
+    goal = Goal(incumbent_of(problem, start), -np.inf, 0.0, 0.0, form.empty_value, run.deadline)
     top = run_kernel(_root_bound, form.kernel, problem.space, goal, form.submodular, penalties)
     return LinearBound(top, penalties)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from optsum.algorithms.best_set import BestSet
-from optsum.algorithms.heuristics.greedy import incumbent
+from optsum.algorithms.heuristics.greedy import greedy_floor
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.algorithms.search.lagrangian import lagrangian_search
 from optsum.algorithms.search.marginal import marginal_search
@@ -62,7 +62,7 @@ class _Term(NamedTuple):
 class _Search:
     def __init__(self, form: Overlap, problem: Problem, run: Run) -> None:
         self.form, self.run, self.best = form, run, BestSet(problem)
-        self.best.offer(incumbent(problem, run).selected)
+        self.best.offer(greedy_floor(problem, run).selected)
 
     @property
     def level(self) -> float:
