@@ -23,15 +23,6 @@ class Constraints(TypedDict, total=False):
     parents: Iterable[int | None] | None  # an item needs its parent; -1 or None has none
 
 
-def stated(constraints: Constraints) -> dict[str, Any]:
-    """Those that are set. Settings hold an empty tuple where no item is forced in or out."""
-    rules = {name: rule for name, rule in constraints.items() if rule is not None}
-    for name in ("include", "exclude"):
-        if isinstance(rules.get(name), tuple) and not rules[name]:
-            del rules[name]
-    return rules
-
-
 def in_item_order(values: Any, n: int, name: str) -> Any:
     """A dictionary from each index to its value as a list; anything else as it is."""
     if not isinstance(values, Mapping):

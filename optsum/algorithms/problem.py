@@ -14,7 +14,6 @@ from optsum.algorithms.constraints import (
     check_parents,
     group_rows,
     in_item_order,
-    stated,
     with_ancestors,
 )
 from optsum.algorithms.limits import DEFAULT_TIME_LIMIT
@@ -106,8 +105,8 @@ class Problem:
         capacity = float(budget) * (1 + FIT_TOLERANCE) if budget < math.inf else 2 * float(self.costs.sum())
         no_entries = np.zeros(self.n + 1, dtype=np.int64)
         self.space = Space(self.costs, capacity, allowed=self.costs <= capacity, starts=no_entries)
-        if constraints and (rules := stated(constraints)):
-            self.space = self._constrained(rules).space
+        if constraints:
+            self.space = self._constrained(constraints).space
 
     def _with(self, **changes: Any) -> "Problem":
         twin = object.__new__(Problem)
@@ -145,7 +144,8 @@ class Problem:
         space = self.space
         return sparse.csc_array((space.amounts, space.rows, space.starts), shape=(len(space.limits), self.n))
 
-    def _constrained(self, rules: dict[str, Any]) -> "Problem":
+    def _constrained(self, constraints: Constraints) -> "Problem":
+        rules: dict[str, Any] = {name: rule for name, rule in constraints.items() if rule is not None}
         include = set(check_items(rules.get("include", ()), self.n, "include"))
         exclude = set(check_items(rules.get("exclude", ()), self.n, "exclude"))
         problem = self
