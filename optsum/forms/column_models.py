@@ -45,14 +45,15 @@ def _add_capped(model: Model, matrix: sparse.csr_array, weights: Floats, caps: F
     span = np.minimum(matrix.maximum(0).sum(axis=1), caps) - lowest
     model.constant += weights @ (lowest - np.minimum(caps, 0))
     live = np.flatnonzero(span > 0)
-    terms, lowest, span = matrix[live].tocoo(), lowest[live], span[live]
-    amounts = np.minimum(terms.data, span[terms.row])
+    terms, span = matrix[live].tocoo(), span[live]
+    # Choosing a positive entry, or leaving out a negative one, gives at most the whole span.
+    amounts = np.clip(terms.data, -span[terms.row], span[terms.row])
     # Counts keep their unit, so back ends see a whole objective; other columns are scaled to 1.
     fractional = (np.bincount(terms.row, amounts % 1, len(live)) + span % 1 > 0) | (span > 1e4)
     unit = np.where(fractional, span, 1.0)
     levels = model.variables(weights[live] * unit, np.where(fractional, REAL, WHOLE), span / unit)
     model.rows(
-        -lowest / unit,
+        np.bincount(terms.row, np.maximum(-amounts, 0), len(live)) / unit,
         (np.arange(len(live)), levels, 1.0),
         (terms.row, terms.col, -amounts / unit[terms.row]),
     )

@@ -55,8 +55,9 @@ class CompressedText(Compression):
         texts = []
         for sentence, phrases in kept.items():
             whole, text = self.text.sentences[sentence], join_words(phrase["target"] for phrase in phrases)
-            cut = len(phrases) < len(whole.phrases)
-            texts.append(((cut and text.strip(_DANGLING)) or text) + whole.closing)
+            if len(phrases) < len(whole.phrases):
+                text = text.strip(_DANGLING) or text
+            texts.append(text + whole.closing)
         fields = {"selected": list(kept), "sentences": texts, "phrases": list(kept.values())}
         return fields | {"items": self.sentence_count}
 
@@ -65,16 +66,16 @@ def _lengths(sentence: Sentence, unit: str, language: str) -> list[int]:
     """What the sentence costs by itself, and then each phrase with any space that it could need."""
     texts = [phrase.target for phrase in sentence.phrases]
     if unit in ("words", "sentences"):
-        opening = (
-            1 if unit == "sentences" else int(sentence.closing[:1] == " " and language not in ("ja", "zh"))
-        )
+        stop_is_a_word = sentence.closing[:1] == " " and language not in ("ja", "zh")
+        opening = 1 if unit == "sentences" or stop_is_a_word else 0
         return [opening, *(max(length(text, "words", language), 1) for text in texts)]
     closing = length(sentence.closing, unit)
     if not any(_UNSPACED.match(text[0]) or _UNSPACED.match(text[-1]) for text in texts):
         return [max(closing - 1, 0), *(length(text, unit) + 1 for text in texts)]  # the first needs none
     lengths, open_end = [closing], False
     for text in texts:
-        lengths.append(length(text, unit) + (open_end and not _UNSPACED.match(text[0])))
+        space = 1 if open_end and not _UNSPACED.match(text[0]) else 0
+        lengths.append(length(text, unit) + space)
         open_end = open_end or not _UNSPACED.match(text[-1])
     return lengths
 
@@ -90,7 +91,8 @@ def phrase_lengths(task: Task, sentences: list[Sentence]) -> tuple[Ints, Ints]:
 def compressive_problem(task: Task, form: CompressedText, openings: Ints | Floats) -> Problem:
     """The task's constraints are on sentences, except for a minimum length."""
     count, rules = form.sentence_count, task.constraints
-    costs = np.append(openings, form.chains.lengths[count:] * (task.unit != "sentences"))
+    phrase_costs = np.zeros(form.n - count) if task.unit == "sentences" else form.chains.lengths[count:]
+    costs = np.append(openings, phrase_costs)
     problem = Problem(form, task.budget, costs, Constraints(min_cost=rules.get("min_cost")))
     problem = problem.limiting(sparse.csr_array(form.ties(), shape=(2 * count, form.n)), np.zeros(2 * count))
     sentences = Problem(Additive(np.zeros(count)), task.budget, 0.0, rules | Constraints(min_cost=None))

@@ -92,14 +92,15 @@ class Scores:
         holders, grams = [self._holders[p] for p in left], grams[:-1]
         frequencies = _frequencies(holders, grams.tolist(), len(self._codes), self._by_sentence)
         self._bigrams = self.weights.bigram * frequencies
-        self.inner = np.bincount(left, self._bigrams[grams] * (left == right), len(chains)).astype(float)
+        within = np.where(left == right, self._bigrams[grams], 0.0)
+        self.inner = np.bincount(left, within, len(chains)).astype(float)
 
     def junctions(self, before: Ints, after: Ints) -> Floats:
         """What phrases earn by following one another: the bigram that they form, and the distortion."""
         codes = self._edges[before, 1] * self._width + self._edges[after, 0]
         places = np.searchsorted(self._codes, codes)
         jumps = np.abs(self._spans[after, 0] - self._spans[before, 1])
-        return self._bigrams[places] * (self._codes[places] == codes) + self.weights.eta * jumps
+        return np.where(self._codes[places] == codes, self._bigrams[places], 0) + self.weights.eta * jumps
 
     def damped(self, items: Ints, additive: Floats) -> Separable:
         """The phrase scores, where phrase p belongs to items[p], plus an additive term."""

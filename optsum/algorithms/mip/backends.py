@@ -12,6 +12,8 @@ import numpy as np
 
 from optsum.errors import SolverError
 
+_MODULES = {"cbc": "ortools.linear_solver.pywraplp", "cp-sat": "ortools.sat.python.cp_model", "pulp": "pulp"}
+
 
 class Arrays(NamedTuple):
     """Maximize profits @ z subject to the CSR rows <= limits and 0 <= z <= upper."""
@@ -43,12 +45,7 @@ def _no_solution(infeasible: bool, seconds: float) -> Outcome:
 
 def load(backend: str) -> None:
     """Import a back end, before its clock starts."""
-    modules = {
-        "cbc": "ortools.linear_solver.pywraplp",
-        "cp-sat": "ortools.sat.python.cp_model",
-        "pulp": "pulp",
-    }
-    __import__(modules.get(backend, "ortools.math_opt.python.mathopt"))
+    __import__(_MODULES.get(backend, "ortools.math_opt.python.mathopt"))
 
 
 def solve(backend: str, program: Arrays, seconds: float, folder: str | None) -> Outcome:
@@ -93,9 +90,8 @@ def _cbc(program: Arrays, deadline: float) -> Outcome:
         return _no_solution(status == solver.INFEASIBLE and in_time, seconds)
     values = np.array([variable.solution_value() for variable in solver.variables()])
     finished = status == solver.OPTIMAL
-    return Outcome(
-        values, solver.Objective().Value() if finished else solver.Objective().BestBound(), finished, seconds
-    )
+    bound = solver.Objective().Value() if finished else solver.Objective().BestBound()
+    return Outcome(values, bound, finished, seconds)
 
 
 def _mathopt(backend: str, program: Arrays, deadline: float) -> Outcome:
@@ -113,11 +109,10 @@ def _mathopt(backend: str, program: Arrays, deadline: float) -> Outcome:
     proto.linear_constraints.ids.extend(range(height))
     proto.linear_constraints.lower_bounds.extend([-math.inf] * height)
     proto.linear_constraints.upper_bounds.extend(program.limits.tolist())
-    proto.linear_constraint_matrix.row_ids.extend(
-        np.repeat(np.arange(height), np.diff(program.starts)).tolist()
-    )
-    proto.linear_constraint_matrix.column_ids.extend(program.columns.tolist())
-    proto.linear_constraint_matrix.coefficients.extend(program.amounts.tolist())
+    matrix = proto.linear_constraint_matrix
+    matrix.row_ids.extend(np.repeat(np.arange(height), np.diff(program.starts)).tolist())
+    matrix.column_ids.extend(program.columns.tolist())
+    matrix.coefficients.extend(program.amounts.tolist())
     model = mathopt.Model.from_model_proto(proto)
     parameters = mathopt.SolveParameters(
         time_limit=datetime.timedelta(seconds=_left(deadline)),
@@ -142,13 +137,11 @@ def _mathopt(backend: str, program: Arrays, deadline: float) -> Outcome:
 def _cp_sat(program: Arrays, deadline: float) -> Outcome:
     from ortools.sat.python import cp_model
 
-    model, solver = cp_model.CpModel(), cp_model.CpSolver()
+    model, solver, weighted_sum = cp_model.CpModel(), cp_model.CpSolver(), cp_model.LinearExpr.weighted_sum
     variables = [model.new_int_var(0, upper, "") for upper in program.upper.tolist()]
     for columns, amounts, limit in program.rows():
-        model.add(
-            cp_model.LinearExpr.weighted_sum([variables[column] for column in columns], amounts) <= limit
-        )
-    model.maximize(cp_model.LinearExpr.weighted_sum(variables, program.profits.tolist()))
+        model.add(weighted_sum([variables[column] for column in columns], amounts) <= limit)
+    model.maximize(weighted_sum(variables, program.profits.tolist()))
     solver.parameters.max_time_in_seconds = _left(deadline)
     solver.parameters.num_workers = 1  # more would make the answer vary
     solver.parameters.linearization_level = 2
@@ -197,9 +190,8 @@ def _pulp(program: Arrays, deadline: float, folder: str | None) -> Outcome:
     seconds = time.perf_counter() - start
     # `status` says "Optimal" after a time-out too; only `sol_status` tells the truth.
     if model.sol_status not in (pulp.LpSolutionOptimal, pulp.LpSolutionIntegerFeasible):
-        return _no_solution(
-            model.status == pulp.LpStatusInfeasible and time.perf_counter() < deadline, seconds
-        )
+        in_time = time.perf_counter() < deadline
+        return _no_solution(model.status == pulp.LpStatusInfeasible and in_time, seconds)
     values = np.array([variable.value() or 0.0 for variable in variables])
     finished = model.sol_status == pulp.LpSolutionOptimal
     # PuLP reads no bound, and values to eight digits only; the caller works it out from the set.

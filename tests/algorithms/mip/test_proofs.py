@@ -39,6 +39,14 @@ def test_near_ties_among_signed_entries(backend):
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
+def test_a_column_that_rises_by_rounding_alone(backend):
+    """The cap of the first is its lowest total but for the last digits, far below its entries."""
+    form = SaturatedCoverage([[-0.13, 0.3], [-2e-5, 0.2], [-4e-5, 0.1]], 1 - 2e-16)
+    result = optsum.solve(form, 1, solver=backend)
+    assert (result.status, result.selected) == ("optimal", [0])
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
 def test_whole_numbers_are_exact(backend):
     """1e14 + 1 is more than 1e14."""
     result = optsum.solve(Coverage(np.eye(3), [1e14, 1e14 + 1, 1e14]), 1, solver=backend)
