@@ -44,7 +44,6 @@ class Pricing:
 
     def __init__(self, form: Compression, problem: Problem, program: Priced, run: Run) -> None:
         self.form, self.problem, self.program, self.run = form, problem, program, run
-        self.best, self.bound = BestSet(problem), math.inf
         space, ties = problem.space, 2 * form.sentence_count  # the first rows, which the program keeps itself
         usable = space.allowed.copy()
         usable[space.forced] = True
@@ -53,6 +52,9 @@ class Pricing:
         forced = -sparse.eye_array(form.n, format="csr")[space.forced]
         self.rows = sparse.vstack([problem.side_matrix()[ties:], forced], format="csr")
         self.limits = np.append(space.limits[ties:], -np.ones(len(space.forced)))
+        # The dynamic program's summaries meet the ties, which are slow to check.
+        self.best = BestSet(problem if len(self.limits) else Problem(form, problem.budget, problem.costs))
+        self.bound = math.inf
         # Rows of like size suit one step length.
         self.scales = np.sqrt(np.diff(self.rows.indptr) / np.maximum(self.rows.power(2).sum(axis=1), 1e-300))
         self.worth, self.shares = form.scores.weights, np.diff(form.scores.tables[0])

@@ -1,6 +1,7 @@
 """The separable test that `dinkelbach` puts to the sets of a node, and how a node is split."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -115,7 +116,7 @@ class Relaxation:
                 places = (arcs.right[made], arcs.column[made])
                 counts[-1] = counts[-1] + sparse.csr_array((np.ones(len(made)), places), last.counts.shape)
             parts = [matrix[:, grams] for matrix, (grams, _, _) in zip(counts, self.columns)]
-            self.matrix = sparse.hstack(parts, format="csr")
+            self._hits = Separable(sparse.hstack(parts, format="csr"), CAP, self.weights, self.caps)
         self.credits = np.zeros(2 * self.form.n)
         if last.crossing:
             live = node.open_arcs(self.form)
@@ -128,7 +129,9 @@ class Relaxation:
         for factor, level, ratio in zip(self.factors, levels, self.ratios):
             additive = additive - factor * level * ratio.rate * ratio.lengths
             constant -= factor * level * ratio.base
-        return Separable(self.matrix, CAP, self.weights, self.caps, additive=additive, constant=constant)
+        surplus = copy(self._hits)  # checking the matrix again would take longer than the search
+        surplus.additive, surplus.constant = additive, constant
+        return surplus
 
     def score(self, selected: Sequence[int]) -> float:
         """The relaxed value of a single ratio."""
