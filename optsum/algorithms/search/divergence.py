@@ -7,6 +7,7 @@ docs/searches.md derives the test.
 import heapq
 import math
 from collections.abc import Callable
+from copy import copy
 from functools import partial
 from typing import NamedTuple
 
@@ -56,6 +57,7 @@ class _Search:
     def __init__(self, form: Divergence, problem: Problem, run: Run) -> None:
         self.form, self.problem, self.run, self.best = form, problem, run, BestSet(problem)
         self.best.offer(greedy_floor(problem, run).selected)
+        self._counting = problem.limiting(np.array([form.lengths, -form.lengths]), np.zeros(2))
 
     @property
     def level(self) -> float:
@@ -66,11 +68,20 @@ class _Search:
     def _constant(self, value: float) -> Separable:
         return Separable(self.form.counts[:, :0], CAP, constant=value)
 
+    def _within(self, least: int, most: int) -> Problem:
+        """The problem for one range. Stacking its two rows anew would take longer than its test."""
+        part, space = copy(self._counting), self._counting.space
+        scales, shifts = np.ones(len(space.limits)), np.zeros(len(space.limits))
+        scales[-2:] = max(most, 1)
+        shifts[-2:] = np.array([most, -least]) / scales[-2:] + 1e-12
+        amounts, loose = space.amounts / scales[space.rows], space.loose_limits / scales + shifts
+        part.space = space._replace(amounts=amounts, limits=space.limits + shifts, loose_limits=loose)
+        return part
+
     def _test(self, least: int, most: int, subsolver: Subsolver) -> tuple[float, bool]:
         """A bound on the range's sets above the level, -inf if there is none; and whether to try again."""
         form, level, bound = self.form, self.level, -math.inf
-        rows, limits = np.array([form.lengths, -form.lengths]), np.array([most, -least])
-        part = self.problem.limiting(rows / max(most, 1), limits / max(most, 1) + 1e-12)
+        part = self._within(least, most)
         if most:
             surpluses = form.surpluses(least, most, level, self.best.selected or ())
         else:
