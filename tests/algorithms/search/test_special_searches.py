@@ -48,7 +48,7 @@ def scored(kind, seeds, most=7):
 def unaided(monkeypatch):
     """No heuristic finds the optimum first, and compression gets poor prices."""
     for module in (dinkelbach, divergence):
-        monkeypatch.setattr(module, "incumbent", lambda *_: Answer(None))
+        monkeypatch.setattr(module, "greedy_floor", lambda *_: Answer(None))
     monkeypatch.setattr(compression, "_ROUNDS", 1)
     monkeypatch.setattr(compression, "_FEW_CHAINS", 0)
     monkeypatch.setattr("optsum.algorithms.search.compression.prices._STEPS", 1)
@@ -92,7 +92,7 @@ def test_the_runner_up_does_not_hide_the_optimum(kind, module, monkeypatch):
     for problem, values in scored(kind, 80):
         optimum = max(values.values())
         start = max((s for s in values if values[s] < optimum - 1e-9), key=values.get, default=None)
-        monkeypatch.setattr(module, "incumbent", lambda *_, start=start: Answer(start))
+        monkeypatch.setattr(module, "greedy_floor", lambda *_, start=start: Answer(start))
         answer = SEARCHES[kind](problem.form, problem, Run())
         assert answer.proven and values[tuple(sorted(answer.selected))] == pytest.approx(optimum, abs=1e-11)
 
@@ -123,7 +123,7 @@ def test_overlap_bounds_just_above_the_level_discard_nothing(monkeypatch):
     """The second sentence is better by a hair, and the bound that the search gets is tight."""
     form = rouge_f([[1, *[9] * 31], [1, *[9] * 30]], [1], crossing=False)
     problem = Problem(form, 1)
-    monkeypatch.setattr(dinkelbach, "incumbent", lambda *_: Answer([0]))
+    monkeypatch.setattr(dinkelbach, "greedy_floor", lambda *_: Answer([0]))
     search, term = dinkelbach._Search(form, problem, Run()), dinkelbach._Term(form.ratios[0][0], form([1]))
     assert search.explore(Node.root(form, problem, ()), [term]) == -np.inf and search.best.selected == [1]
 
