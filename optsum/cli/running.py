@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,21 +18,24 @@ if TYPE_CHECKING:
     from optsum.experiments.runs import Plan
 
 
-@dataclass
 class Run:
     """One run of a command, as a context manager. It ends with the exit status that its rows call for."""
 
-    format: str
-    out: Path | None = None
-    overwrite: bool = False
-    resume: bool = False
-    jobs: int | None = None
-    scheduler: str | None = None
-    bad_input: bool = False
-    failed: bool = False
-    violated: bool = False
-    _journal: Path | None = None
-    _open: ExitStack = field(default_factory=ExitStack)
+    def __init__(
+        self,
+        format: str,
+        out: Path | None,
+        *,
+        overwrite: bool = False,
+        resume: bool = False,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+    ) -> None:
+        self.format, self.out, self.overwrite, self.resume = format, out, overwrite, resume
+        self.jobs, self.scheduler = jobs, scheduler
+        self.bad_input = self.failed = self.violated = False
+        self._journal: Path | None = None
+        self._open = ExitStack()
 
     def __enter__(self) -> "Run":
         if self.resume and (self.overwrite or not self.out):
