@@ -25,6 +25,7 @@ class Instance:
     costs: tuple[float, ...] | None = None
     budget: float | None = None
     extra: Mapping[str, Any] = field(default_factory=dict)  # the record's other fields
+    query: str = ""  # what the summary should be about
 
 
 @contextmanager

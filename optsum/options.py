@@ -37,6 +37,7 @@ class ReadingOptions(TypedDict, total=False):
     documents_field: Names | None
     references_field: Names | None
     background_field: Names | None
+    query_field: Names | None
     columns: Names | None
     delimiter: str | None
     translation: File | None
@@ -49,6 +50,7 @@ class PlainOptions(TextOptions, ReadingOptions, total=False):
     """Those, with the limits and constraints of a solve: what `Settings.of` takes."""
 
     unit: Unit | None
+    query: str | None
     time_limit: float | None
     gap: float | None
     seed: int | None

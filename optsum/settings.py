@@ -25,6 +25,7 @@ class Settings:
     text: TextSettings = field(default_factory=TextSettings)
     reading: ReadOptions = field(default_factory=ReadOptions)
     unit: str | None = None  # None: the instance's own, else words
+    query: str | None = None  # None: the instance's own, if it has one
     time_limit: float | None = None  # None: the default, which never stops greedy
     gap: float = 0.0
     seed: int = 0
@@ -101,7 +102,14 @@ def _stem_exceptions(folder: File) -> tuple[tuple[str, str], ...]:
     return tuple(pair for path in paths for pair in parse_exceptions(read_text(path), str(path)))
 
 
+def _query(text: str) -> str:
+    if not isinstance(text, str):
+        raise InputError(f"the query must be text, not {text!r:.40}")
+    return " ".join(text.replace("|", " ").split())  # a bar would part the signature
+
+
 _CONVERTERS: dict[str, Any] = {
+    "query": _query,
     "stopwords": _stopwords,
     "stem_exceptions": _stem_exceptions,
     "include": tuple,

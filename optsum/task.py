@@ -65,6 +65,11 @@ class Task:
             raise NotApplicable("the instance has no text")
         return self._document
 
+    @property
+    def query(self) -> str:
+        """What the summary should be about: the option, else the instance's own, else nothing."""
+        return self.instance.query if self.settings.query is None else self.settings.query
+
     def numbers(self, key: str) -> Any:
         """A field of a numeric instance, or None for text."""
         numeric = self.instance.numeric

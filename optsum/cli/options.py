@@ -119,6 +119,7 @@ reading = together(
     option("--documents-field", metavar="NAME", help="A list of texts."),
     option("--references-field", metavar="NAMES", help="Reference summaries."),
     option("--background-field", metavar="NAMES", help="Documents that the reader already knows."),
+    option("--query-field", metavar="NAME", help="What a record's summary should be about."),
     option("--columns", metavar="NAMES", help="Column names, for a table without a header."),
     option("--delimiter", metavar="CHAR", help="Of a table. Default: detected."),
     option("--translation", metavar="FILE", help="The translation of each line of the input."),
@@ -134,8 +135,10 @@ embeddings = option(
 background = option(
     "--background", metavar="PATH", help="What the reader knows, for importance: a corpus, or a saved fit."
 )
+query = option("--query", metavar="TEXT", help="What the summary should be about. Default: a record's own.")
 # What objectives draw on besides the instance.
 resources = together(
+    query,
     option("--lexicon", metavar="FILE", help="Opinion words: SentiWordNet, VADER, or words and scores."),
     option(
         "--aspects", metavar="FILE", help="Names, cues and weights, or `movie`. Default: found in the text."

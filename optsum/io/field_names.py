@@ -21,6 +21,7 @@ USUAL_NAMES = {
     "abstract_text summary_text tldr subject_line headline output "
     "summ[0-9]* summary[0-9]* summary_[0-9]* ref[0-9]* reference[0-9]* reference_[0-9]*",
     "background": "background",
+    "query": "query",
     "costs": "costs",
     "budget": "budget",
 }

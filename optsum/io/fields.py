@@ -69,6 +69,7 @@ def to_instance(fields: dict[str, Any], default_id: str, origin: str, options: R
     items: dict[str, Any]
     if any(role in roles for role in ITEM_ROLES) and not ("objective" in extra and DATA_KEYS & set(extra)):
         items = record.items() | {"references": record.references(), "background": record.background()}
+        items["query"] = record.query()
         count = len(items.get("sentences", ())) or None
     elif "objective" in extra:
         numeric, count = checked_numeric(extra)
@@ -122,6 +123,14 @@ class Parts:
 
     def background(self) -> tuple[str, ...]:
         return _documents(self.given("background"))
+
+    def query(self) -> str:
+        try:
+            return " ".join(joined(value, key, " ") for key, value in self.given("query"))
+        except _NotText:  # such as a query's number or its embedding
+            if self._options.query_field:
+                raise
+            return ""
 
     def references(self) -> tuple[str, ...]:
         texts: list[str] = []

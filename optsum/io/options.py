@@ -21,6 +21,7 @@ class ReadOptions:
     documents_field: Fields = ()  # a list of texts
     references_field: Fields = ()
     background_field: Fields = ()
+    query_field: Fields = ()
     columns: Fields = ()  # the column names of a table that has no header
     delimiter: str | None = None
     translation: str | os.PathLike | None = None  # a file with the translation of each line of the input

@@ -41,7 +41,7 @@ def test_separators_inside_text(record):
 
 def test_other_fields_are_kept(record):
     """What has no role goes to `extra`, a summary beside references included."""
-    extra = {"summary": "s", "query": "q", "parents": [-1, 0], "unit": "words"}
+    extra = {"summary": "s", "topic": "q", "parents": [-1, 0], "unit": "words"}
     found = record({"sentences": ["a", "b"], "references": ["r"], "costs": [1, 2.5], "budget": 0} | extra)
     assert (found.costs, found.budget, found.extra) == ((1, 2.5), 0, extra)
 
@@ -90,3 +90,10 @@ def test_numeric(record):
     found = record({"objective": "mine", "similarity": [[1, 0.5]], "alpha": 0.1, "costs": [2], "budget": 3})
     assert found.numeric.pop("similarity").tolist() == [[1, 0.5]]
     assert (found.numeric, found.costs, found.budget) == ({"objective": "mine", "alpha": 0.1}, (2,), 3)
+
+
+def test_a_record_brings_its_query(record):
+    """The field `query`, or the one named, is the query; a query's number is none."""
+    assert record({"text": "Rain.", "Query": "weather"}).query == "weather"
+    assert record({"text": "Rain.", "q": "why"}, query_field="q").query == "why"
+    assert record({"text": "Rain.", "query": 7}).query == ""
