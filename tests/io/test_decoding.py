@@ -16,7 +16,7 @@ FRENCH = "Le café est fermé.\nL’été dernier, il coûtait 3 €.\n"
         *(FRENCH.encode(name) for name in ("utf-8", "utf-8-sig", "utf-16", "cp1252")),
         FRENCH.replace("\n", "\r\n").encode(),
         unicodedata.normalize("NFD", FRENCH).encode(),
-        gzip.compress(FRENCH.encode()),
+        gzip.compress(FRENCH.encode(), mtime=0),
     ],
 )
 def test_every_way_of_saving_gives_the_same_text(save, data):

@@ -20,7 +20,7 @@ LINES = "".join(json.dumps(record) + "\n" for record in RECORDS)
         ("a.JSONL", "\ufeff\n" + LINES.replace("\n", "\r\n\r\n")),
         ("a.json", LINES),
         ("a.txt", LINES),
-        ("a.jsonl.gz", gzip.compress(LINES.encode())),
+        ("a.jsonl.gz", gzip.compress(LINES.encode(), mtime=0)),
         ("a.json", json.dumps(RECORDS)),
         ("a.jsonl", json.dumps(RECORDS, indent=2)),
         ("a.json", json.dumps({"data": RECORDS}, indent=2).encode("utf-16")),
