@@ -91,6 +91,14 @@ class Answer(NamedTuple):
     repairable: bool = True  # a user's solver is judged by the set that it gave, even an infeasible one
 
 
+def _checked_count(budget: float, n: int) -> int:
+    if budget > n:
+        raise Infeasible(f"the budget asks for exactly {budget:g} items, but there are only {n}")
+    if budget % 1:
+        raise InputError(f"with no costs the budget is a number of items, so it cannot be {budget:g}")
+    return int(budget)
+
+
 class Problem:
     """Maximize `form` over the sets whose `costs` fit `budget` and that meet `constraints`."""
 
@@ -100,11 +108,16 @@ class Problem:
         if 0 < budget < _LEAST_BUDGET:
             raise InputError(f"a budget of {budget:g} is too small to compute with; use another unit of cost")
         self.form, self.n, self.budget = form, form.n, budget
+        counted = costs is None and form.exact_count
         costs = 1.0 if costs is None else in_item_order(costs, self.n, "costs")
         self.costs = as_vector(costs, self.n, "costs")
         capacity = float(budget) * (1 + FIT_TOLERANCE) if budget < math.inf else 2 * float(self.costs.sum())
         no_entries = np.zeros(self.n + 1, dtype=np.int64)
         self.space = Space(self.costs, capacity, allowed=self.costs <= capacity, starts=no_entries)
+        self.count: int | None = None  # if every set has just this many items, which side row 0 then says
+        if counted:
+            self.count = _checked_count(budget, self.n)
+            self.space = self.limiting(-np.ones((1, self.n)), -self.count).space
         if constraints:
             self.space = self._constrained(constraints).space
 

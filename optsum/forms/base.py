@@ -26,6 +26,7 @@ class Form(ABC):
     n: int
     monotone = False
     submodular = False
+    exact_count = False  # a budget with no costs means exactly that many items
     eager: Any = None  # an `Eager`: a kernel that greedy prefers for short selections
     size: int = 0  # stored entries, where a sparse copy of them might be made
     details: dict[str, Any] | None = None  # choices made in building it, such as a cap
@@ -214,6 +215,7 @@ class Mixture(Sum):
         self.parts = _flattened(parts)
         self.n = parts[0][1].n
         self.size = sum(form.size for _, form in parts)
+        self.exact_count = any(form.exact_count for _, form in self.parts)
         self._positive = all(weight >= 0 for weight, _ in self.parts)
         self.monotone = self._positive and all(form.monotone for _, form in self.parts)
         self.submodular = self._positive and all(form.submodular for _, form in self.parts)
