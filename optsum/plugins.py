@@ -4,7 +4,8 @@ import inspect
 import pkgutil
 import sys
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from hashlib import sha256
@@ -13,7 +14,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from optsum.errors import InputError, NotApplicable, unknown_name
+from optsum.errors import InputError, NotApplicable, SolverError, unknown_name
 from optsum.spec import Spec, bind, plain_name, split_name
 
 
@@ -78,6 +79,21 @@ def explain_failure(error: Exception, path: str) -> str:
     lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == path]
     place = f"{path}:{lines[-1]}" if lines else path
     return f"{place}: {type(error).__name__}: {error}"
+
+
+@contextmanager
+def blaming_files() -> Iterator[None]:
+    """Turn a failure inside a user's file, such as in the function of its `Oracle`, into a message."""
+    try:
+        yield
+    except (InputError, SolverError, MemoryError):
+        raise
+    except Exception as error:
+        paths = {file.path for file in LOADED_FILES}
+        for frame in reversed(traceback.extract_tb(error.__traceback__)):
+            if frame.filename in paths:
+                raise InputError(explain_failure(error, frame.filename)) from error
+        raise
 
 
 @dataclass(frozen=True)

@@ -189,6 +189,17 @@ def test_a_faulty_file_gets_a_message(source, message):
     assert message in run("summarize", "flood.json", "--objective", "bad.py", status=2)
 
 
+@pytest.mark.parametrize("command", ["summarize", "oracle", "export"])
+def test_a_function_that_fails_later_gets_a_message(command):
+    """An oracle's function is first called long after `build` has returned."""
+    Path("late.py").write_text(
+        "from optsum.objectives import Oracle\n"
+        "def build(task):\n"
+        "    return Oracle(lambda items: len(items) and 1 / 0, 4, submodular=True)\n"
+    )
+    assert "late.py:3: ZeroDivisionError" in run(command, "flood.json", "--objective", "late.py", status=2)
+
+
 def test_an_instance_cannot_name_code_to_run():
     Path("touch.py").write_text("open('ran', 'w').close()\n")
     Path("sets.json").write_text('{"objective": "touch.py", "sets": [[0]], "budget": 1}')

@@ -7,6 +7,7 @@ from optsum.commands.inputs import sources
 from optsum.commands.summarize import objective_for
 from optsum.errors import InputError
 from optsum.instance import located
+from optsum.plugins import blaming_files
 from optsum.settings import Settings
 from optsum.task import Task
 
@@ -28,6 +29,6 @@ def export(
         raise InputError(f"{path} holds {held}; name one with --instance")
     if isinstance(instance := found[0], InputError):
         raise instance
-    with located(instance):
+    with located(instance), blaming_files():
         problem = Task(instance, settings, budget).problem(objective_for(instance, objective))
         return export_program(problem, format)

@@ -17,6 +17,7 @@ from optsum.instance import located
 from optsum.io.options import Paths, path_list
 from optsum.io.row_fields import Row
 from optsum.io.rows import Output, fingerprint, open_rows
+from optsum.plugins import blaming_files
 
 Outcome = list[Row] | InputError | SolverError
 
@@ -160,7 +161,7 @@ def run_jobs(
 def _attempt(function: Callable[[Any], Iterable[Any]], numbered: tuple[int, Any]) -> tuple[int, Outcome]:
     index, job = numbered
     try:
-        with located(job):
+        with located(job), blaming_files():
             return index, job if isinstance(job, InputError) else list(function(job))
     except (InputError, SolverError) as error:
         return index, error

@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from optsum.errors import NotApplicable
 from optsum.forms.lengths import longest_in, most_within
-from optsum.forms.model import BINARY, MOST_ENTRIES, WHOLE, Model
+from optsum.forms.model import BINARY, WHOLE, Model, check_size
 from optsum.jit.kernel import Flags, Floats, Ints
 
 
@@ -94,8 +93,7 @@ def _most_hits(ratio: Ratio, variables: Ints, hits: Floats, lengths: Ints) -> Fl
 def _add_arcs(model: Model, arcs: Arcs, filled: Flags) -> Ints:
     """A variable for each arc: it needs both its ends, and passes over no chosen item that has tokens."""
     spans = arcs.right - arcs.left - 1
-    if spans.sum() > MOST_ENTRIES:
-        raise NotApplicable(f"the integer program would have over {MOST_ENTRIES:,.0f} entries")
+    check_size(spans.sum())
     items, links = np.arange(model.n), model.variables(np.zeros(len(spans)), WHOLE)
     for end in (arcs.left, arcs.right):
         model.rows(np.zeros(model.n), (end, links, 1.0), (items, items, -1.0))
