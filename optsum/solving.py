@@ -1,10 +1,12 @@
 """The Python entry points for a set function."""
 
+from collections.abc import Iterable
 from typing import Any, Unpack
 
 from optsum.algorithms.constraints import Constraints
 from optsum.algorithms.limits import check_limits
 from optsum.algorithms.problem import Problem
+from optsum.algorithms.progress import Listener, ProgressLines
 from optsum.algorithms.ranking import Ranking, ranked_sets
 from optsum.algorithms.result import Result
 from optsum.algorithms.solve import run_solver
@@ -25,6 +27,15 @@ def _problem(objective: Form, budget: float, costs: Any, constraints: Constraint
     return Problem(objective, budget, costs, constraints)
 
 
+def listener_for(progress: bool | Listener | None) -> Listener | None:
+    """The listener that a `progress=` argument asks for."""
+    if callable(progress):
+        return progress
+    if progress not in (True, False, None):
+        raise InputError(f"progress must be True, False or a function, not {progress!r:.60}")
+    return ProgressLines() if progress else None
+
+
 def solve(
     objective: Form,
     budget: float,
@@ -34,6 +45,8 @@ def solve(
     time_limit: float | None = None,
     gap: float = 0.0,
     seed: int = 0,
+    start: Iterable[int] | None = None,
+    progress: bool | Listener = False,
     **constraints: Unpack[Constraints],
 ) -> Result:
     """The best set that `solver` finds among those whose `costs` (default 1 each) fit `budget`.
@@ -43,13 +56,25 @@ def solve(
     optimum. `seed` is for solvers that draw lots. `constraints` are include, exclude, max_items,
     min_cost, groups with group_limit, and parents.
 
+    `start` is a feasible set to begin from; the result is never worse. `progress=True` prints the best
+    value, the bound and the gap as they change. A function in its place is called with the best result
+    so far, a few times a second, and stops the solve by returning True.
+
     >>> from optsum.objectives import Additive
     >>> solve(Additive([6, 5, 5]), 10, costs=[6, 5, 5]).selected
     [1, 2]
     """
     check_limits(time_limit, gap, seed)
     problem = _problem(objective, budget, costs, constraints)
-    return run_solver(problem, find_solver(solver).bind(None), time_limit, gap, seed)
+    return run_solver(
+        problem,
+        find_solver(solver).bind(None),
+        time_limit,
+        gap,
+        seed,
+        start=None if start is None else problem.checked_set(start, "start"),
+        listener=listener_for(progress),
+    )
 
 
 def best_sets(

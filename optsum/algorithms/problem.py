@@ -1,8 +1,8 @@
 """A function, a budget and side constraints: what a solver receives and returns."""
 
 import math
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from scipy import sparse
@@ -52,13 +52,29 @@ class Space(NamedTuple):
     packing: bool = True  # whether dropping an item from a feasible set always leaves one
 
 
+class Watcher(Protocol):
+    """Takes the reports on the user's problem."""
+
+    def report(self, selected: Sequence[int] | None, bound: float) -> None: ...
+
+    def follow(self, source: Callable[[], Sequence[int] | None]) -> None: ...
+
+
 class Run(NamedTuple):
-    """When a solver must stop, and its source of chance. Deadlines are on the solving clock."""
+    """When a solver must stop, its seed, and where it reports. Deadlines are on the solving clock.
+
+    A run is handed on to sub-problems as it is. The starting set and the reports concern `subject` alone,
+    so the methods that take a problem do nothing for any other.
+    """
 
     deadline: float = math.inf  # for work that could go on and on: proofs, enumeration, local search
     gap: float = 0.0  # an exact solver may stop once bound - value <= gap * |value|
     seed: int = 0
     hard_deadline: float = math.inf  # for work that ends by itself, such as greedy; only users set one
+    watcher: Watcher | None = None
+    subject: "Problem | None" = None
+    weight: float = 1.0  # the user's function is this multiple of the subject's
+    given: Sequence[int] | None = None  # the user's starting set
 
     @classmethod
     def start(cls, time_limit: float | None = None, gap: float = 0.0, seed: int = 0) -> "Run":
@@ -77,6 +93,26 @@ class Run(NamedTuple):
     def overdue(self) -> bool:
         """Whether even work that ends by itself must stop."""
         return clock.now() > self.hard_deadline
+
+    def starting_set(self, problem: "Problem", own: Sequence[int] | None = None) -> Sequence[int] | None:
+        """The better of the user's starting set and the solver's `own`."""
+        if self.given is None or problem is not self.subject or not problem.feasible(self.given):
+            return own
+        return self.given if own is None or problem.value(self.given) >= problem.value(own) else own
+
+    def report(self, problem: "Problem", selected: Sequence[int] | None, bound: float = math.inf) -> None:
+        """Tell of a feasible set, and of a bound on the optimum. The listener may end the solve from here."""
+        if self.watcher and problem is self.subject:
+            self.watcher.report(selected, self.weight * bound)
+
+    def follow(self, problem: "Problem", source: Callable[[], Sequence[int] | None]) -> None:
+        """Before a compiled search: `source` gives its best set at any reading of the clock, or on Ctrl-C."""
+        if self.watcher and problem is self.subject:
+            self.watcher.follow(source)
+
+    def passed_on(self, problem: "Problem", twin: "Problem", weight: float = 1.0) -> "Run":
+        """The run for a `twin` with the same items, whose optimum times `weight` is that of `problem`."""
+        return self._replace(subject=twin, weight=self.weight * weight) if problem is self.subject else self
 
 
 class Answer(NamedTuple):
@@ -206,6 +242,20 @@ class Problem:
         if len(space.limits) and (self.side_matrix()[:, list(selected)].sum(axis=1) > space.limits).any():
             return False
         return self.cost(selected) <= space.capacity
+
+    def checked_set(self, items: Any, name: str) -> list[int]:
+        """A user's indices or mask as a feasible set, or an error that says what is wrong with it."""
+        selected, space = sorted(set(check_items(items, self.n, name))), self.space
+        if (cost := self.cost(selected)) > space.capacity:
+            raise InputError(f"{name} costs {cost:g}, over the budget of {self.budget:g}")
+        forced = set(space.forced.tolist())
+        if missing := forced.difference(selected):
+            raise InputError(f"{name} lacks item {min(missing)}, which must be in")
+        if barred := [item for item in selected if not space.allowed[item] and item not in forced]:
+            raise InputError(f"{name} has item {barred[0]}, which must be out")
+        if not self.feasible(selected):
+            raise InputError(f"{name} breaks a constraint, such as a limit or a minimum")
+        return selected
 
     def model(self, deadline: float = math.inf) -> Model:
         """The integer program."""

@@ -1,16 +1,20 @@
 """Runs a solver, then checks and rescores its answer."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from optsum.algorithms.limits import DEFAULT_TIME_LIMIT
 from optsum.algorithms.problem import Answer, Infeasible, Problem, Run
+from optsum.algorithms.progress import Listener, SolveInterrupted, default_listener, listening
 from optsum.algorithms.result import Result
 from optsum.algorithms.search.lagrangian import lagrangian_search
 from optsum.algorithms.tidy import tidy
 from optsum.algorithms.tolerance import NOISE, noise
+from optsum.algorithms.watch import Stopped, Watch
 from optsum.errors import SolverError
 from optsum.forms.base import Scaled
 from optsum.forms.functions import Additive
@@ -20,24 +24,63 @@ Solver = Callable[[Problem, Run], Answer]
 
 _REPAIR_GRACE = 0.1  # seconds, even past a user's limit: a set that breaks a constraint is of no use
 _REPAIR_GAP = 0.2
+_STOPPED = "The solve was stopped early; a longer one may give a better set or bound."
 
 
 def run_solver(
-    problem: Problem, solver: Solver, time_limit: float | None = None, gap: float = 0.0, seed: int = 0
+    problem: Problem,
+    solver: Solver,
+    time_limit: float | None = None,
+    gap: float = 0.0,
+    seed: int = 0,
+    *,
+    start: Sequence[int] | None = None,
+    listener: Listener | None = None,
 ) -> Result:
-    """The solver's answer, checked and rescored. None is a time limit that the user did not set."""
-    return checked_result(problem, solver, Run.start(time_limit, gap, seed))
+    """The solver's answer, checked and rescored. None is a time limit that the user did not set.
+
+    The answer is no worse than the feasible set `start`. `listener` is told how the solve stands.
+    """
+    run, listener = Run.start(time_limit, gap, seed), listener or default_listener.get()
+    if listener is None and start is None:
+        return checked_result(problem, solver, run)
+    return _watched_result(problem, solver, run._replace(subject=problem, given=start), listener)
 
 
 def checked_result(problem: Problem, solver: Solver, run: Run) -> Result:
     """The same within a run that has already begun."""
-    form, start = problem.form, clock.now()
-    answer = _answer(problem, solver, run)
+    began = clock.now()
+    return _checked(problem, run, began, _answer(problem, solver, run))
+
+
+def _watched_result(problem: Problem, solver: Solver, run: Run, listener: Listener | None) -> Result:
+    check = partial(_checked, problem, run, clock.now())
+    watch = Watch(problem, listener, check)
+    try:
+        with clock.ticking(watch.tick), listening(None):
+            watch.report(run.given, math.inf)
+            answer = _answer(problem, solver, run._replace(watcher=watch))
+    except Stopped:
+        return replace(check(watch.best()), note=_STOPPED)
+    except KeyboardInterrupt:
+        if (best := watch.best()).selected is None:
+            raise
+        raise SolveInterrupted(replace(check(best), note=_STOPPED)) from None
+    sound = answer.selected is None or problem.feasible(answer.selected)  # a faulty set is left to the check
+    if run.given is not None and sound and not answer.proven:
+        answer = answer._replace(selected=run.starting_set(problem, answer.selected))
+    result = check(answer)
+    watch.finish(result)
+    return result
+
+
+def _checked(problem: Problem, run: Run, began: float, answer: Answer) -> Result:
+    form = problem.form
     if answer.proven or answer.bound < math.inf or answer.guarantee:  # these rest on the form's claims
         form.check_claims(run.hard_deadline)
     if answer.selected is None:
         raise Infeasible() if answer.proven else SolverError("found no feasible set within the time limit")
-    seconds = clock.now() - start
+    seconds = clock.now() - began
 
     selected = sorted(answer.selected)
     if not problem.feasible(selected):
@@ -62,8 +105,9 @@ def checked_result(problem: Problem, solver: Solver, run: Run) -> Result:
 def _answer(problem: Problem, solver: Solver, run: Run) -> Answer:
     """The solver's answer, repaired if it breaks a constraint and tidied if it is proven."""
     if isinstance(problem.form, Scaled):  # the same sets are best, and the inner form may have a method
-        answer = _answer(problem.with_form(problem.form.form), solver, run)
-        return answer._replace(bound=problem.form.weight * answer.bound)
+        inner, weight = problem.with_form(problem.form.form), problem.form.weight
+        answer = _answer(inner, solver, run.passed_on(problem, inner, weight))
+        return answer._replace(bound=weight * answer.bound)
     answer = solver(problem, run)
     if not answer.proven:
         stuck = answer.selected is None or (

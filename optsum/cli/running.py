@@ -17,6 +17,8 @@ from optsum.io.row_fields import Row
 if TYPE_CHECKING:
     from optsum.experiments.runs import Plan
 
+_LONG_SOLVE = 2.0  # seconds
+
 
 class Run:
     """One run of a command, as a context manager. It ends with the exit status that its rows call for."""
@@ -84,6 +86,12 @@ class Run:
             else:
                 self.failed |= outcome.get("status") == "failed"
                 yield outcome
+
+    def show_long_solves(self) -> None:
+        """From now on, a long solve in this process prints how it stands, and Ctrl-C keeps its best set."""
+        from optsum.algorithms.progress import ProgressLines, listening
+
+        self._open.enter_context(listening(ProgressLines(_LONG_SOLVE)))
 
     def write(self, text: str) -> None:
         """The command's whole output, where it is not rows."""

@@ -62,6 +62,7 @@ def command(
         path, settings, objective=objective, solver=solver, budget=budget, show_aspects=show_aspects
     )
     rows: list[Row] = []
+    run.show_long_solves()
     try:
         for row in run.rows(plan, progress=bool(run.out)):
             if not run.wants_rows:

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Unpack
 
+from optsum.algorithms.progress import SolveInterrupted
 from optsum.algorithms.result import Result
 from optsum.commands.inputs import sources
 from optsum.commands.solve_rows import relate, result_row
 from optsum.errors import InputError
-from optsum.experiments.runs import Plan
+from optsum.experiments.runs import Interrupted, Plan
 from optsum.instance import Instance
 from optsum.io.instances import Sources
 from optsum.io.row_fields import Row
@@ -51,10 +52,16 @@ def objective_for(instance: Instance, named: "ObjectiveLike | None") -> Objectiv
 
 def summarize_task(task: Task, objective: "ObjectiveLike | None", solver: SolverLike) -> Summary:
     aim, chosen = objective_for(task.instance, objective), find_solver(solver)
-    result = task.solve(aim, chosen)
-    row = result_row(task, aim, chosen, result)
-    relate([row], result.has_ratio)
-    return Summary(**vars(result), sentences=row["sentences"] or [], row=dict(row))
+
+    def summary(result: Result) -> Summary:
+        row = result_row(task, aim, chosen, result)
+        relate([row], result.has_ratio)
+        return Summary(**vars(result), sentences=row["sentences"] or [], row=dict(row))
+
+    try:
+        return summary(task.solve(aim, chosen))
+    except SolveInterrupted as stop:
+        raise Interrupted([summary(stop.result).row]) from None
 
 
 def _aspects(task: Task, row: Row) -> Row:

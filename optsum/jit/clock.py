@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -15,6 +15,7 @@ class _Pauses(threading.local):
     depth = 0
     since = 0.0
     total = 0.0
+    tick: Callable[[float], None] | None = None
 
 
 _pauses = _Pauses()
@@ -22,7 +23,20 @@ _pauses = _Pauses()
 
 def now() -> float:
     """Seconds on the solving clock. In compiled code, reading it also lets Ctrl-C through."""
-    return time.perf_counter() - _pauses.total
+    reading = time.perf_counter() - _pauses.total
+    if _pauses.tick:
+        _pauses.tick(reading)
+    return reading
+
+
+@contextmanager
+def ticking(tick: Callable[[float], None] | None) -> Iterator[None]:
+    """Pass each reading in this thread to `tick`, which so gets a turn even during a compiled search."""
+    outer, _pauses.tick = _pauses.tick, tick
+    try:
+        yield
+    finally:
+        _pauses.tick = outer
 
 
 class _Stopper(event.Listener):

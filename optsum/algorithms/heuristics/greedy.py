@@ -239,5 +239,10 @@ def stochastic(problem: Problem, run: Run, *, epsilon: float = 0.1) -> Answer:
 
 
 def greedy_floor(problem: Problem, run: Run) -> Answer:
-    """Greedy's answer with no guarantee attached: the floor of the other solvers."""
-    return _run(problem, run, _Variant())
+    """Greedy's answer with no guarantee attached: the floor of the other solvers.
+
+    The user's starting set takes its place if that is better.
+    """
+    floor = _run(problem, run, _Variant())
+    run.report(problem, floor.selected, floor.bound)
+    return floor if run.given is None else floor._replace(selected=run.starting_set(problem, floor.selected))

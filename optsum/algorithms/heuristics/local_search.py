@@ -153,5 +153,7 @@ def improve(problem: Problem, run: Run, floor: Answer, patience: int = 0) -> Ans
         seed=new_seed(run.seed),
         deadline=run.deadline,
     )
+    run.report(problem, floor.selected, form.empty_value + top)
+    run.follow(problem, lambda: items_of(best))
     timed_out = run_kernel(_tabu, indexed.kernel, problem.space, indexed.start(), index, plan, best)
     return Answer(items_of(best), form.empty_value + top, timed_out=floor.timed_out or timed_out)

@@ -148,6 +148,7 @@ def marginal_search(problem: Problem, run: Run, start: Sequence[int] | None, pru
     form = problem.form
     goal = Goal(incumbent_of(problem, start), -np.inf, 0.0, run.gap, form.empty_value, run.deadline)
     submodular, bounded = prune and form.submodular, prune and form.bounded
+    run.follow(problem, lambda: items_of(goal.best))
     unseen = run_kernel(_search, form.kernel, problem.space, form.start(), submodular, bounded, goal)
     method = "marginal bound" if bounded else "enumeration"
     proven = unseen == -np.inf

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from optsum.algorithms.bounds.interface import Bound, Goal
-from optsum.algorithms.partial import begin, incumbent_of, items_of
+from optsum.algorithms.partial import beats, begin, incumbent_of, items_of
 from optsum.algorithms.problem import Answer, Problem, Run, Space
 from optsum.algorithms.search.tree import (
     CHOSEN,
@@ -25,6 +25,8 @@ from optsum.jit.kernel import Floats
 
 _FIRST_CAPACITY = 48  # open nodes
 _MOST_NUMBERS = 2**27  # the search stops rather than hold more than this
+# The work between two reports. Resuming costs some passes over the entries, so a slice holds many.
+_LEAST_SLICE, _PASSES_IN_SLICE = 2e8, 300
 
 # Runs `explore` on a tree up to a limit on its work, and returns what that returns.
 Explorer = Callable[[Tree, Goal, float], float]
@@ -51,9 +53,10 @@ class Search:
         floor: float = -math.inf,
         unit: float = 0.0,
     ) -> None:
-        self.problem, self.method, self._explorer = problem, method, explorer
+        self.problem, self.method, self._explorer, self._run = problem, method, explorer, run
         empty_value = problem.form.empty_value
-        best = incumbent_of(problem, start if start is not None and problem.feasible(start) else None)
+        start = start if start is not None and problem.feasible(start) else None
+        best = incumbent_of(problem, run.starting_set(problem, start))
         self.goal = Goal(best, floor - empty_value, unit, run.gap, empty_value, run.deadline)
         self.tree = new_tree(problem.n, memory_size, _FIRST_CAPACITY)
         self.bound = math.inf  # on the sets that beat the incumbent and the floor
@@ -69,11 +72,30 @@ class Search:
 
     def advance(self, work: float = math.inf) -> "Search":
         """Search on until the end or the deadline, or for about this much more work."""
-        work_limit = self.work + work
+        work_limit, problem, goal = self.work + work, self.problem, self.goal
+        stride = max(_LEAST_SLICE, _PASSES_IN_SLICE * problem.form.size)
+        self._run.follow(problem, lambda: items_of(goal.best))
         while True:
-            self.bound = self.goal.empty_value + self._explorer(self.tree, self.goal, work_limit)
-            if not self.tree.counts[OPEN] or not is_full(self.tree) or not self._grow():
+            # It pauses whether or not anybody listens, so that listening cannot change the set.
+            pause = min(work_limit, self.work + stride)
+            self.bound = goal.empty_value + self._explorer(self.tree, goal, pause)
+            if self._run.watcher:
+                self._run.report(problem, None, max(self.progress().bound, goal.empty_value + goal.floor))
+            if not self.tree.counts[OPEN]:
                 return self
+            if is_full(self.tree):
+                if not self._grow():
+                    return self
+            elif not pause < self.work <= work_limit or now() > goal.deadline:
+                return self
+
+    def offer(self, selected: Sequence[int] | None) -> None:
+        """Take a set from elsewhere as the incumbent, if it is feasible and better."""
+        if selected is not None and self.problem.feasible(selected):
+            offered = incumbent_of(self.problem, selected)
+            if beats(offered.value[0], self.goal.best):
+                for own, new in zip(self.goal.best, offered, strict=True):
+                    np.copyto(own, new)
 
     def _grow(self) -> bool:
         stacks = {name: getattr(self.tree, name) for name in ("states", "bounds", "memories")}
@@ -107,13 +129,26 @@ def _explore_from_empty_set(
 
 
 def search_under(
-    bound: Bound, problem: Problem, run: Run, *, method: str, start: Sequence[int] | None = None
+    bound: Bound,
+    problem: Problem,
+    run: Run,
+    *,
+    method: str,
+    start: Sequence[int] | None = None,
+    floor: float = -math.inf,
+    unit: float = 0.0,
 ) -> Search:
-    """A search of the problem under any bound, not yet begun. `method` names the bound in results."""
+    """A search of the problem under any bound, not yet begun. `method` names the bound in results.
+
+    Only sets worth more than `floor` are sought. If `unit` is not 0, every gain is a multiple of it.
+    """
     form = problem.form
 
     def explorer(tree: Tree, goal: Goal, work_limit: float) -> float:
         arguments = (problem.space, form.start(), bound, tree, goal, work_limit)
         return run_kernel(_explore_from_empty_set, form.kernel, *arguments)
 
-    return Search(problem, run, explorer, method=method, memory_size=len(bound.memory), start=start)
+    size = len(bound.memory)
+    return Search(
+        problem, run, explorer, method=method, memory_size=size, start=start, floor=floor, unit=unit
+    )
