@@ -13,6 +13,7 @@ from scipy import sparse
 from optsum.errors import InputError, NotApplicable
 from optsum.forms.arrays import as_items, as_matrix, as_rows, read_once
 from optsum.forms.cuts import add_submodular_cuts
+from optsum.forms.facilities import Facilities
 from optsum.forms.model import Model
 from optsum.forms.sum_kernels import PairKernel, ScaledKernel
 from optsum.jit.kernel import Floats
@@ -32,6 +33,7 @@ class Form(ABC):
     details: dict[str, Any] | None = None  # choices made in building it, such as a cap
     note: str = ""  # what a reader of any result on this function must know
     splits_sentences = False  # its items are parts of sentences, so it takes no weight and joins no sum
+    is_loss = False  # its value is minus a loss, which results then state
     merges = False  # a sum of such forms is made one form at once, by `join`
     row_width: int | None = None  # the columns of a row that `given` takes; None if it takes no rows
     _seen: "tuple[Form, sparse.csr_array] | None" = None  # it is that form's gain over those rows
@@ -70,6 +72,11 @@ class Form(ABC):
     @property
     def separable(self) -> Any:
         """The same function as a `Separable` with sparse columns, or None if it is not of that form."""
+        return None
+
+    @property
+    def facilities(self) -> Facilities | None:
+        """Passes over its entries, if it has facility-location columns and is otherwise separable."""
         return None
 
     def join(self, parts: Terms) -> Any:
@@ -165,6 +172,7 @@ class Sum(Form):
         ]
         self.note = " ".join(dict.fromkeys(form.note for _, form in parts if form.note))
         self.details = _all_details(parts)
+        self.is_loss = any(form.is_loss and weight > 0 for weight, form in parts)
 
     def describe(self, selected: list[int]) -> dict[str, Any]:
         fields = self.terms[0][1].describe(selected) if len(self.terms) == 1 else {}
@@ -245,6 +253,10 @@ class Mixture(Sum):
     @cached_property
     def separable(self) -> Any:
         return self.parts[0][1].join(self.parts) if self._positive else None
+
+    @cached_property
+    def facilities(self) -> Facilities | None:
+        return Facilities.of_sum(self.parts) if self._positive else None
 
     def formulate(self, model: Model, weight: float = 1.0) -> None:
         if not self._positive:

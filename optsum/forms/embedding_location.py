@@ -7,86 +7,25 @@ import numpy as np
 from scipy import sparse
 
 from optsum.errors import InputError
-from optsum.forms.arrays import as_array, as_items, as_rows, as_vector
+from optsum.forms.arrays import as_array, as_rows, as_vector
 from optsum.forms.base import Form
+from optsum.forms.facilities import Facilities
 from optsum.forms.functions import FacilityLocation
 from optsum.forms.gram import as_dense, unit_rows
+from optsum.forms.location import TiledLocation
 from optsum.forms.model import Model
 from optsum.forms.neighbour_graph import neighbour_graph
+from optsum.forms.point_tiles import PointTiles
 from optsum.jit.kernel import Floats
 
 MOST_STORED_BYTES = 1 << 30  # of all cosines
 MOST_COMPARED = 15_000  # items up to which neighbours are sought among all
 _MOST_EDGES = 4e8
-_BATCH = 64  # items whose cosines one matrix product gives
-_TILE = 512  # and with how many others, so that the result stays in a core's cache
-_ROUNDING = 2e-15  # of a cosine: a copy of a chosen item must gain nothing
 
 
-def _best_cosines(chosen: Floats, units: Floats) -> Floats:
-    """Each unit vector's largest cosine with a chosen one, or 0."""
-    best = np.zeros(len(units))
-    for first in range(0, len(chosen), _BATCH):
-        np.maximum(best, (chosen[first : first + _BATCH] @ units.T).max(axis=0), out=best)
-    return best
-
-
-class _Unstored(Form):
-    """Facility location whose cosines are worked out when needed, and count as far as they pass `floors`."""
-
-    monotone = submodular = True
-
-    def __init__(self, units: Floats, weights: Floats, floors: Floats) -> None:
-        self.units, self.weights, self.floors = units, weights, floors
-        self.n, self.size = len(units), len(units) ** 2
-
-    def value(self, selected: Iterable[int]) -> float:
-        best = _best_cosines(self.units[as_items(selected, self.n)], self.units)
-        return float(self.weights @ np.maximum(best - self.floors, 0))
-
-    @property
-    def kernel(self) -> "_BatchKernel":
-        return _BatchKernel(self.units, self.weights)
-
-    def start(self) -> Floats:
-        return np.concatenate([self.floors, np.full(self.n, np.inf), np.zeros(self.n)])
-
-    def _gain_over(self, rows: sparse.csr_array) -> Form:
-        return _Unstored(self.units, self.weights, rows.toarray().max(axis=0, initial=0))
-
-
-class _BatchKernel:
-    """The state is each item's best cosine, its last known gain, and whether that gain is current.
-
-    One gain alone would wait on memory, so the largest stale gains, which lazy greedy asks for next,
-    are renewed with it.
-    """
-
-    def __init__(self, units: Floats, weights: Floats) -> None:
-        self.units, self.weights = units, weights
-
-    def gain(self, state: Floats, item: int) -> float:
-        best, gains, current = state.reshape(3, -1)
-        if not current[item]:
-            stale = np.flatnonzero(current == 0)
-            largest = np.argsort(-gains[stale], kind="stable")[: _BATCH - 1]
-            batch = np.append(stale[largest], item)
-            gains[batch], current[batch] = self._gains(self.units[batch], best + _ROUNDING), 1.0
-        return gains[item]
-
-    def _gains(self, candidates: Floats, floors: Floats) -> Floats:
-        gains = np.zeros(len(candidates))
-        for first in range(0, len(floors), _TILE):
-            tile = slice(first, first + _TILE)
-            excess = candidates @ self.units[tile].T
-            excess -= floors[tile]
-            gains += np.maximum(excess, 0.0, out=excess) @ self.weights[tile]
-        return gains
-
-    def add(self, state: Floats, item: int) -> None:
-        best, _, current = state.reshape(3, -1)
-        np.maximum(best, self.units @ self.units[item], out=best)
-        current[:] = 0.0
+def _cosines(sites: Floats, clients: Floats) -> PointTiles:
+    wide = clients.astype(np.float64, copy=False)
+    return PointTiles(wide if sites is clients else sites, wide, "cosine", np.zeros(len(clients)))
 
 
 class EmbeddingFacilityLocation(Form):
@@ -113,7 +52,7 @@ class EmbeddingFacilityLocation(Form):
         elif n * n * units.itemsize <= MOST_STORED_BYTES:
             self._inner = FacilityLocation(units @ units.T, weights)
         else:
-            self._inner = _Unstored(units.astype(np.float64, copy=False), weights, np.zeros(n))
+            self._inner = TiledLocation(_cosines(units, units), weights)
         self.size, self.merges = self._inner.size, self._inner.merges
 
     def _graph(self, count: int) -> sparse.csr_array:
@@ -141,6 +80,10 @@ class EmbeddingFacilityLocation(Form):
     def separable(self) -> Any:
         return self._inner.separable
 
+    @property
+    def facilities(self) -> Facilities | None:
+        return self._inner.facilities
+
     def formulate(self, model: Model, weight: float = 1.0) -> None:
         self._inner.formulate(model, weight)
 
@@ -149,7 +92,8 @@ class EmbeddingFacilityLocation(Form):
         rows = seen if sparse.issparse(seen) else as_array(seen, "seen")
         if rows.shape[1:] == (self.n,) != (self.row_width,):
             return as_rows(rows, self.n)
-        best = _best_cosines(unit_rows(super()._seen_rows(rows).toarray()), self.units)
+        tiles = _cosines(unit_rows(super()._seen_rows(rows).toarray()), self.units)
+        best = tiles.best_few(np.arange(tiles.n), 1)[0][0]
         if self._neighbours:  # a seen item represents only those to which it is as near as their neighbours
             graph = self.separable.matrix.tocsc()
             full = np.flatnonzero(np.diff(graph.indptr) > self._neighbours)

@@ -11,8 +11,10 @@ from optsum.errors import InputError
 from optsum.forms.arrays import as_items, as_matrix, as_rows, as_vector, entries, refuse, survey
 from optsum.forms.base import Form, Sum, Terms
 from optsum.forms.column_models import add_columns
+from optsum.forms.facilities import Facilities, SparseEntries
 from optsum.forms.model import Model
 from optsum.forms.shapes import CAP, EXP, MAX, SQRT, TABLE, accumulate, heights, rise
+from optsum.forms.tiles import MatrixTiles
 from optsum.jit.kernel import Floats, Ints, frozen
 
 _TINY = 20_000  # entries
@@ -183,6 +185,19 @@ class Separable(Form):
     @cached_property
     def separable(self) -> "Separable":
         return Joined([(1.0, self)]) if isinstance(self.matrix, np.ndarray) else self
+
+    @cached_property
+    def facilities(self) -> Facilities | None:
+        if MAX not in self._groups:
+            return None
+        if isinstance(self.matrix, np.ndarray):
+            return Facilities(self, [MatrixTiles(self.matrix, np.zeros(len(self.shapes)))])
+        return Facilities(self, [SparseEntries(self.matrix)])
+
+    def with_matrix(self, matrix: sparse.csr_array) -> "Separable":
+        """The same columns, additive term and constant over other entries."""
+        rest: dict[str, Any] = {"tables": self.tables, "additive": self.additive, "constant": self.constant}
+        return Separable(matrix, self.shapes, self.weights, self.parameters, **rest)
 
     def join(self, parts: Terms) -> "Separable | None":
         if all(isinstance(form, Separable) or form.separable is not None for _, form in parts):

@@ -14,6 +14,7 @@ from optsum.forms.functions import (
     SaturatedCoverage,
 )
 from optsum.forms.log_det import LogDet
+from optsum.forms.medoids import Medoids
 from optsum.forms.oracle import Oracle
 from optsum.forms.pairwise import GraphCut, Pairwise
 
@@ -29,6 +30,7 @@ __all__ = [
     "JensenShannon",
     "KullbackLeibler",
     "LogDet",
+    "Medoids",
     "NearestDistance",
     "Oracle",
     "Pairwise",
