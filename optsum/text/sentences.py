@@ -6,15 +6,18 @@ from collections.abc import Iterable, Iterator
 
 import sentencex
 
+from optsum.text import boundaries, unpunctuated
+from optsum.text.boundaries import LONG_SENTENCE
 from optsum.text.languages import SEGMENTED, detect_language
 from optsum.text.lines import CLOSERS, unwrap
 from optsum.text.settings import TextSettings
 
-LONG_SENTENCE = 300  # characters; a third of that in Chinese and Japanese
 _QUOTES = re.compile("[\"“”„«»‘()\\[\\]「」『』（）]|(?<!\\w)['’]|['’](?!\\w)|`")
 _ITEM_NUMBER = re.compile(r"\d{1,3} ?[.)]\s*")
 _HAS_WORD = re.compile(r"[^\W_]")
-_AFTER_QUOTATION = ("と", "って", "など", "の", "を", "が", "、")  # 「…。」と言った is one sentence
+_EMOJI = re.compile(
+    r"(?:\s*(?:[\u2600-\u27bf\u2b50\U0001f000-\U0001faff][\u200d\ufe0f]*|[:;]-?[()DP](?!\w)))+"
+)
 
 
 def split_sentences(text: str, settings: TextSettings | None = None) -> list[str]:
@@ -26,17 +29,20 @@ def split_sentences(text: str, settings: TextSettings | None = None) -> list[str
     if settings.split == "lines":
         return list(filter(None, map(str.strip, text.splitlines())))
     language = settings.language or detect_language(text)
-    return [sentence for line in unwrap(text) for sentence in _mend(_split_line(line, language))]
+    return [
+        piece
+        for line in unwrap(text, language)
+        for sentence in _mend(_split_line(line, language), language)
+        for piece in unpunctuated.pieces(sentence, language)
+    ]
 
 
 def _split_line(line: str, language: str) -> Iterator[str]:
     longest = LONG_SENTENCE // 3 if language in SEGMENTED else LONG_SENTENCE
-    # sentencex waits for a capital after ? and !, which never comes in lower-case text.
-    masked = re.sub(r"[?!](?= \w)", ".", line) if line.islower() and language not in SEGMENTED else line
-    for piece in _cut(line, masked, language):
+    for piece in _cut(line, boundaries.masked(line, language), language):
         if len(piece) > longest:
             # sentencex never splits a quotation, so one stray mark can swallow a page.
-            yield from _cut(piece, _QUOTES.sub(" ", piece), language)
+            yield from _cut(piece, boundaries.masked(_QUOTES.sub(" ", piece), language), language)
         else:
             yield piece
 
@@ -52,7 +58,7 @@ def _cut(text: str, masked: str, language: str) -> Iterator[str]:
         pieces = sentencex.segment(language, masked[start : start + window])
         last_window = start + window >= len(text)
         for piece in filter(None, map(str.strip, pieces[: -1 if last_window else -2])):
-            end = position = masked.index(piece, position) + len(piece)
+            end = position = masked.index(piece, position) + len(piece.removesuffix(" “"))
             while end < len(text) and text[end] in CLOSERS:
                 end += 1
             yield text[start:end]
@@ -63,15 +69,27 @@ def _cut(text: str, masked: str, language: str) -> Iterator[str]:
         window = usual if start > first else 2 * window
 
 
-def _mend(pieces: Iterable[str]) -> list[str]:
-    """Join item numbers to what follows, and bare punctuation or a quotation's verb to what precedes."""
+def _mend(pieces: Iterable[str], language: str) -> list[str]:
+    """Undo false cuts. Item numbers go with what follows; emoji and bare punctuation with what precedes."""
     groups: list[list[str]] = []
-    numbered, last = False, ""
+    last = ""
     for piece in pieces:
-        quoted = last[-1:] in ("」", "』") and piece.startswith(_AFTER_QUOTATION)
-        if groups and (numbered or quoted or not (piece[1:2].isalnum() or _HAS_WORD.search(piece))):
+        if last and piece.lstrip().startswith("” "):
+            before, mark, piece = piece.partition("”")
+            groups[-1].append(before + mark)
+        emoji = _EMOJI.match(piece) if last and not piece[1:2].isalpha() else None
+        if emoji and not _EMOJI.match(groups[-1][0]):  # else they serve as bullets
+            groups[-1].append(emoji[0])
+            piece = piece[emoji.end() :]
+        if not (bare := piece.strip()):
+            continue
+        if last and (
+            not (bare[0].isalnum() or _HAS_WORD.search(bare))
+            or (len(last) < 6 and _ITEM_NUMBER.fullmatch(last))
+            or boundaries.continues(last, bare, language)
+        ):
             groups[-1].append(piece)
         else:
             groups.append([piece])
-        numbered, last = len(piece) < 8 and bool(_ITEM_NUMBER.fullmatch(piece.lstrip())), piece
+        last = bare
     return list(map(str.strip, map("".join, groups)))

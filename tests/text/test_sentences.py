@@ -127,3 +127,92 @@ def test_real_articles_survive_wrapping(shared):
     articles = [" ".join(json.loads(line)["article"].split()) for line in lines]
     wrap = textwrap.TextWrapper(break_on_hyphens=False, break_long_words=False).fill
     assert sum(split_sentences(wrap(text)) == split_sentences(text) for text in articles) >= 98
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("en", "I asked Ms. Moreau to close the port.| She agreed.| It took 5 ms.| Then it closed."),
+        ("en", "Moreau et al. [2011] measured the tides.| Their data appear in Eq. 2 of the appendix."),
+        ("en", "It took approx. 12 h to finish.| We like art.| They left at 6 a.m. Monday for Rome."),
+        ("en", "The motion under Fed. R. Civ. P. 12(b)(6) is denied."),
+        ("en", 'The snow is 6" deep.| The road closed, she says.| "We turned back," he said.| Ploughs came.'),
+        ("en", "He said: 'We left.| It was late.| 'We can't go back,' he added.| The boys' bus came."),
+        ("en", 'He said: "We left. It was late."| Then he slept.'),
+        ("en", 'She said "Mrs. Lee."| “We were late,” he said.| It rained.'),
+        ("en", "We left.| (It was very late by then.)| Nobody minded."),
+        ("en", "Great trip! 👍| The cabin was clean. 😊"),
+        ("en", "✅ It is fast.| ✅ It is cheap."),
+        ("en", "Ferries leave from gate B.| Tickets are sold by John F. Moreau and author J. Lee."),
+        ("de", "Am 3. Oktober bleibt der Hafen geschlossen.| Beim 2. Versuch klappte es."),
+        ("de", "Er wurde gestern 25.| Die Feier war kurz."),
+        ("ar", "أغلق د. سالم الميناء بسبب العاصفة.| هل ستفتح المدارس غدا؟"),
+        (
+            "th",
+            "พายุทำให้ท่าเรือต้องปิดทำการเมื่อวันจันทร์| โรงเรียนจะเปิดอีกครั้งในวันพุธ| เรือข้ามฟากยังคงจอดอยู่ที่ท่าเรือ",
+        ),
+    ],
+)
+def test_abbreviations_marks_and_ordinals(language, text):
+    """The cuts are at the bars and nowhere else."""
+    found = split_sentences(text.replace("|", ""), TextSettings(language=language))
+    assert found == text.split("| ")
+
+
+@pytest.mark.parametrize(
+    ("text", "whole"),
+    [
+        (
+            "The authority closed the northern ter-\nminal on Monday after the storm. Engi-\nneers expect a"
+            " well-\nknown firm to repair the trans-\nformers, both pre-\nand post-war.",
+            "The authority closed the northern terminal on Monday after the storm.|Engineers expect a"
+            " well-known firm to repair the transformers, both pre- and post-war.",
+        ),
+        (
+            "The port was closed after the\n\n\fstorm. It is open.",
+            "The port was closed after the storm.|It is open.",
+        ),
+        (
+            "Engineers spent Monday inspecting the northern terminal, \nwhere floodwater had undermined the"
+            " old foundations \nof the pier. A crew will go to \nElm Harbour to collect replacement"
+            " components for the transformers \nand bring them back by \nthe end of the week.",
+            "Engineers spent Monday inspecting the northern terminal, where floodwater had undermined the old"
+            " foundations of the pier.|A crew will go to Elm Harbour to collect replacement components for"
+            " the transformers and bring them back by the end of the week.",
+        ),
+    ],
+)
+def test_hyphens_pages_and_ragged_lines(text, whole):
+    """Words and sentences cross the ends of lines and pages."""
+    assert split_sentences(text) == whole.split("|")
+
+
+@given(st.permutations(STORY), st.integers(16, 250), st.data())
+def test_any_wrapping_gives_the_same_sentences(sentences, width, data):
+    """At any margin, and with ragged lines after the first, as when a wrapped text is edited."""
+    lines = textwrap.wrap(" ".join(sentences * 2), width)
+    assert split_sentences("\n".join(lines)) == sentences * 2
+    for at in range(1, len(lines)):
+        words = lines[at].split()
+        cut = data.draw(st.integers(0, len(words)))
+        if 0 < cut < len(words) and words[0].islower():
+            lines[at] = " ".join(words[:cut]) + "\n" + " ".join(words[cut:])
+    assert split_sentences("\n".join(lines)) == sentences * 2
+
+
+def test_text_without_punctuation_is_cut_into_clauses():
+    """Each piece fits a small budget, whether or not the text was wrapped."""
+    text = " ".join(
+        3
+        * [
+            "so today we are going to look at how bread rises and why the yeast needs warm water first you"
+            " mix the flour with the salt and then you add the yeast"
+            " after that the dough has to rest for an hour"
+        ]
+    )
+    pieces = split_sentences(text)
+    assert " ".join(pieces) == text and max(len(piece.split()) for piece in pieces) <= 15
+    assert pieces[0] == "so today we are going to look at how bread rises"
+    assert split_sentences(textwrap.fill(text, 70)) == pieces
+    chinese = "台风关闭了港口学校星期一重新开放" * 10
+    assert "".join(split_sentences(chinese)) == chinese and max(map(len, split_sentences(chinese))) < 45

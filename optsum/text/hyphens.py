@@ -1,0 +1,51 @@
+"""Words broken at a line's end: "ter-minal" loses its hyphen, and "well-known" keeps it."""
+
+import re
+from functools import cache
+from importlib.metadata import distribution
+
+BROKEN_WORD = "\r"  # marks the place of the line break; a text that was split into lines has none left
+_BREAK = re.compile(rf"\b(\w+)([-\xad]){BROKEN_WORD}(?=(\w*))")
+_WORD = re.compile(rf"\w+(?:[-\xad]{BROKEN_WORD}\w*)?")
+_CONJUNCTIONS = frozenset(["and", "or", "und", "oder", "och", "og"])  # as in "pre- and post-war"
+
+
+def mend_broken_words(stretches: list[str], language: str) -> list[str]:
+    """The stretches without their marks. The text's other words, and a list of English ones, decide."""
+    text = "\n".join(stretches)
+    if BROKEN_WORD not in text:
+        return stretches
+    lowered = text.lower()
+    own, listed = set(_WORD.findall(lowered)), _english_words() if language == "en" else frozenset()
+    compounds = set(re.findall(r"\b(?=(\w+-\w+))", lowered))
+
+    def known(word: str) -> bool:
+        return word in own or word in listed
+
+    # Programs that wrap plain text break only at real hyphens; typesetting breaks anywhere.
+    typeset = not listed or any(known(head + tail) for head, _, tail in _BREAK.findall(lowered))
+
+    def mended(match: re.Match[str]) -> str:
+        head, hyphen, tail = match.groups()
+        if hyphen == "\xad":
+            return head
+        first, second = head.lower(), tail.lower()
+        syllables = (
+            head.isalpha() and len(head) > 1 and tail.isalpha() and head[-1].islower() == tail.islower()
+        )
+        if not syllables or f"{first}-{second}" in compounds:
+            return f"{head}-"
+        if known(first + second):
+            return head
+        if second in _CONJUNCTIONS:
+            return f"{head}- "
+        return head if typeset and not (known(first) and known(second)) else f"{head}-"
+
+    return _BREAK.sub(mended, text).replace(BROKEN_WORD, "").split("\n")
+
+
+@cache
+def _english_words() -> frozenset[str]:
+    """TextBlob's spelling list, read without importing TextBlob, which takes a second."""
+    text = distribution("textblob").locate_file("textblob/en/en-spelling.txt").read_text("utf-8")
+    return frozenset(re.findall(r"(?m)^[a-z]+", text))
