@@ -17,6 +17,7 @@ import llvmlite
 import numba
 import numpy as np
 from numba.core import bytecode, caching, compiler, config, serialize, sigutils
+from numba.core.runtime import rtsys
 from numba.misc.appdirs import user_cache_dir
 
 from optsum.jit.fingerprint import fingerprint
@@ -40,10 +41,10 @@ class DiskCache(caching.NullCache):
         self.dispatcher = dispatcher
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
         arguments, name = self._entry(signature)
         for folder in folders():
             if payload := _read(folder / name):
+                _define_symbols(context, payload)
                 # Unpickling runs imports, which can fail in any way.
                 with suppress(Exception):
                     code = compiler.CompileResult._rebuild(context, *pickle.loads(payload))
@@ -73,6 +74,13 @@ class DiskCache(caching.NullCache):
         glue = tuple(path.read_bytes() for path in sorted(_HERE.glob("*.py")))
         key = fingerprint(self.dispatcher, arguments, versions, processor, switches, glue)
         return arguments, f"{self.dispatcher.__name__.strip('_<>')}-{key[:32]}.bin"
+
+
+def _define_symbols(context: Any, payload: bytes) -> None:
+    """Those that the code links to. `refresh` loads the whole compiler, a fifth of a short run's time."""
+    if b"_numba_hashsecret" in payload:  # the only ones that come with the compiler
+        context.refresh()
+    rtsys.initialize(context)
 
 
 def _read(path: Path) -> bytes | None:

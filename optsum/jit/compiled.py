@@ -2,19 +2,21 @@
 
 import gc
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import numpy as np
-from numba import njit
+from numba import njit, typeof
 from numba.core import event
 from numba.extending import is_jitted
 
 from optsum.jit import clock
 from optsum.jit.cache import DiskCache
 
-_DATA = (np.ndarray, int, float, np.generic, str, type(None))
+_COMPILABLE = (tuple, np.ndarray, int, float, np.generic, str, type(None))
+# One for each set of classes, since a dispatcher takes two tuple classes of the same name for one.
+_RUNNERS: dict[tuple[Any, tuple[type, ...]], Callable[..., Any]] = {}
 
 
 def compiled(function: Callable[..., Any], **options: Any) -> Any:
@@ -30,24 +32,33 @@ def run_kernel(function: Any, kernel: Any, *arguments: Any) -> Any:
 
     A tuple that may hold a kernel, and so a plain Python object, lists what it holds in `parts`.
     """
-    return _runner(function, tuple(_classes((kernel, *arguments))))(kernel, *arguments)
+    arguments = (kernel, *arguments)
+    key = (function, _classes(arguments))
+    if key not in _RUNNERS:
+        _RUNNERS[key] = _runner(function, arguments)
+    return _RUNNERS[key](*arguments)
 
 
-def _classes(arguments: Iterable[Any]) -> Iterator[type]:
-    for argument in arguments:
-        if not isinstance(argument, _DATA):
-            yield type(argument)
-            if hasattr(argument, "parts"):
-                yield from _classes(argument.parts)
+def _classes(arguments: tuple[Any, ...]) -> tuple[type, ...]:
+    classes = tuple(map(type, arguments))
+    for place in _places_with_parts(classes):
+        classes += _classes(arguments[place].parts)
+    return classes
 
 
 @cache
-def _runner(function: Callable[..., Any], classes: tuple[type, ...]) -> Callable[..., Any]:
-    """One for each set of classes, since a dispatcher takes two tuple classes of the same name for one."""
-    if not all(issubclass(cls, tuple) for cls in classes):
+def _places_with_parts(classes: tuple[type, ...]) -> list[int]:
+    return [place for place, cls in enumerate(classes) if hasattr(cls, "parts")]
+
+
+def _runner(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Callable[..., Any]:
+    if not all(issubclass(cls, _COMPILABLE) for cls in _classes(arguments)):
         return np.errstate(all="ignore")(function)
-    with clock.paused():
-        return compiled(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    with clock.paused():  # the first typing of arguments takes many times as long as a short solve
+        runner = compiled(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+        if is_jitted(runner):
+            runner.compile(tuple(map(typeof, arguments)))
+    return runner
 
 
 class _Compiling(event.Listener):

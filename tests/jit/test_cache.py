@@ -144,3 +144,16 @@ def test_writers_at_the_same_time_leave_one_good_file(store, sources):
     assert [int(writer.communicate()[0]) for writer in writers] == [42, 42]
     assert len(list(store.iterdir())) == 1
     assert run(sources) == (42, True)
+
+
+def test_loading_leaves_the_compiler_out_unless_the_code_links_to_it(store, tmp_path):
+    """A new process loads code that allocates, and then code that hashes a string."""
+    (tmp_path / "both.py").write_text(
+        "import sys, numpy\n"
+        "from optsum.jit.compiled import compiled\n"
+        "print(len(compiled(lambda n: numpy.empty(n))(2)), 'numba.np.linalg' in sys.modules)\n"
+        "print(compiled(lambda n: hash('ab') == hash('ba'))(2))\n"
+    )
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(store.parent)}
+    runs = [subprocess.check_output([sys.executable, tmp_path / "both.py"], env=environment) for _ in "12"]
+    assert [printed.split() for printed in runs] == [[b"2", b"True", b"False"], [b"2", b"False", b"False"]]
