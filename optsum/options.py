@@ -38,6 +38,7 @@ class ReadingOptions(TypedDict, total=False):
     references_field: Names | None
     background_field: Names | None
     query_field: Names | None
+    records_field: str | None
     columns: Names | None
     delimiter: str | None
     translation: File | None

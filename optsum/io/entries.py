@@ -10,10 +10,12 @@ from typing import Any, NamedTuple
 from optsum.errors import InputError
 from optsum.instance import Instance
 from optsum.io.decoding import check_text, decode_lines
-from optsum.io.field_names import ITEM_ROLES, MissingField, listed, plain, summary_roles
-from optsum.io.fields import Parts, converted, joined, to_instance, untagged
-from optsum.io.instances import read_instances
+from optsum.io.field_names import ITEM_ROLES, MissingField, all_requested, listed, plain, summary_roles
+from optsum.io.fields import Parts, converted, joined, untagged
+from optsum.io.instances import read_instances, record_instances
+from optsum.io.nested import are_turns, joined_tokens
 from optsum.io.options import DEFAULTS, ReadOptions
+from optsum.io.paths import with_paths
 from optsum.io.records import Record, given_records
 from optsum.io.sources import File, reading
 
@@ -54,11 +56,8 @@ def read_entries(
             given_records(data, options), summary_field, options, with_source=with_source
         ), True
 
-    def instance(record: Record, number: int) -> Instance:
-        return to_instance(record.fields, str(number), record.origin, options)
-
     if isinstance(first, Mapping):
-        found = converted(given_records(data, options), instance)
+        found = record_instances(given_records(data, options), "", options)
     else:
         found = read_instances(data, options)
     return (one if isinstance(one, InputError) else Entry(one, {}) for one in found), False
@@ -71,9 +70,13 @@ def _are_summaries(records: Iterable[Record | InputError], options: ReadOptions)
     """
 
     def is_summary(fields: Mapping[str, Any]) -> bool:
+        try:
+            fields = with_paths(dict(fields), all_requested(options))
+        except InputError:
+            return False  # told when the record is read
         roles = summary_roles(tuple(fields), (), options)
         if roles.keys().isdisjoint(ITEM_ROLES):
-            return "objective" not in fields
+            return "objective" not in fields and not any(map(are_turns, fields.values()))
         return "summary" in roles and ("references" in roles or plain(roles["summary"][0]) != "summary")
 
     votes = [is_summary(record.fields) for record in islice(records, _SAMPLE) if isinstance(record, Record)]
@@ -81,11 +84,12 @@ def _are_summaries(records: Iterable[Record | InputError], options: ReadOptions)
 
 
 def summary_parts(record: Record, summary_field: tuple[str, ...], options: ReadOptions) -> Parts:
-    keys = tuple(record.fields)
+    fields = with_paths(record.fields, (*summary_field, *all_requested(options)))
+    keys = tuple(fields)
     roles = summary_roles(keys, summary_field, options)
     if "summary" not in roles:
         raise MissingField(f"no summary among the fields {listed(keys)}; give --summary-field")
-    return Parts(record.fields, roles, options)
+    return Parts(fields, roles, options)
 
 
 def by_system(parts: Parts) -> dict[str, Any]:
@@ -106,10 +110,12 @@ def to_entry(parts: Parts, default_id: str, origin: str, *, with_source: bool) -
     if with_source:
         texts["background"] = parts.background()
         if any(map(parts.given, ITEM_ROLES)):
-            texts |= parts.items()
+            texts |= parts.texts()
     summaries = {}
     for system, value in by_system(parts).items():
-        text = joined(value.get("summary", value) if isinstance(value, dict) else value, system)
+        text = joined(
+            joined_tokens(value.get("summary", value) if isinstance(value, dict) else value), system
+        )
         summaries[system] = untagged(text) if "<" in text else text
     return Entry(Instance(parts.id() or default_id, origin, **texts), summaries)
 

@@ -16,9 +16,11 @@ USUAL_NAMES = {
     "sentences": "sentences",
     "documents": "documents docs articles reviews rev[0-9]* review[0-9]* review_[0-9]* doc[0-9]*",
     "text": "text article document dialogue report email_body chapter article_text content body context "
-    "transcript source src input description review",
+    "transcript source src input description review original_text source_text input_text full_text "
+    "inputs dialog conversation conversations turns utterances paragraphs tokens",
     "references": "references reference summaries summary discussion highlights target tgt abstract "
     "abstract_text summary_text tldr subject_line headline output "
+    "reference_summary reference_summaries gold_summary human_summary target_text "
     "summ[0-9]* summary[0-9]* summary_[0-9]* ref[0-9]* reference[0-9]* reference_[0-9]*",
     "background": "background",
     "query": "query",
@@ -28,6 +30,7 @@ USUAL_NAMES = {
 ITEM_ROLES = ("sentences", "documents", "text")
 # A list under one of these names is the sentences of one reference; under any other, several references.
 ONE_REFERENCE = {"reference", "summary", "highlights", "tgt", "abstract", "abstract_text", "summary_text"}
+ONE_REFERENCE |= {"reference_summary", "gold_summary", "human_summary", "target_text"}
 _SUMMARY_NAMES = (
     "systems candidate prediction hypothesis generated_summary generated decoded pred hyp summary"
 )
@@ -53,6 +56,12 @@ def matching(pattern: str, keys: tuple[str, ...]) -> list[str]:
     return [pattern] if pattern in keys else [key for key in keys if fnmatchcase(plain(key), plain(pattern))]
 
 
+@lru_cache(maxsize=256)
+def all_requested(options: ReadOptions) -> tuple[str, ...]:
+    return tuple(name for role in USUAL_NAMES for name in requested(role, options))
+
+
+@lru_cache(maxsize=1024)
 def first_matching(usual: str, keys: tuple[str, ...]) -> list[str]:
     """The fields under the first of these names, separated by spaces, that has any."""
     return next(filter(None, (matching(name, keys) for name in usual.split())), [])
@@ -82,7 +91,7 @@ def find_fields(keys: tuple[str, ...], options: ReadOptions) -> Roles:
 @lru_cache(maxsize=256)
 def instance_roles(keys: tuple[str, ...], options: ReadOptions) -> Roles:
     """As `find_fields`, for a record that must have each field that an option names."""
-    _require((name for role in USUAL_NAMES for name in requested(role, options)), keys)
+    _require(all_requested(options), keys)
     return find_fields(keys, options)
 
 

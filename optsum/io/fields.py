@@ -18,12 +18,16 @@ from optsum.io.field_names import (
     plain,
     requested,
 )
+from optsum.io.marks import unmarked
+from optsum.io.nested import are_paragraphs, are_turns, joined_tokens, text_of
 from optsum.io.numeric import DATA_KEYS, checked_budget, checked_costs, checked_numeric
 from optsum.io.options import ReadOptions
 from optsum.io.parallel import from_record, translation_fields
+from optsum.io.paths import nested_texts
 from optsum.io.records import Record
 
 T = TypeVar("T")
+_FOR_EACH_ITEM = frozenset({"costs", "groups", "parents", "labels"})  # fields that count on a list as given
 _SENTENCE_TAG = re.compile(r"</?[tS]>|<[nq]>")
 
 
@@ -41,6 +45,8 @@ def converted(
             continue
         try:
             yield convert(record, number)
+        except RecursionError:
+            yield InputError(f"{record.origin}: its lists are nested too deeply")
         except InputError as error:
             yield InputError(f"{record.origin}: {error}")
             if isinstance(error, MissingField):
@@ -64,11 +70,14 @@ def to_instance(fields: dict[str, Any], default_id: str, origin: str, options: R
         rest = _without(fields, empty)
         if "objective" in rest or any(key in rest for key in ITEM_ROLES):
             return to_instance(rest, default_id, origin, options)
+    if roles.keys().isdisjoint(ITEM_ROLES):
+        turns = [key for key, value in Parts(fields, roles, options).others().items() if are_turns(value)]
+        roles = roles | {"text": turns} if len(turns) == 1 else roles
     record = Parts(fields, roles, options)
     extra = record.others()
     items: dict[str, Any]
     if any(role in roles for role in ITEM_ROLES) and not ("objective" in extra and DATA_KEYS & set(extra)):
-        items = record.items() | {"references": record.references(), "background": record.background()}
+        items = record.texts() | {"background": record.background()}
         items["query"] = record.query()
         count = len(items.get("sentences", ())) or None
     elif "objective" in extra:
@@ -76,6 +85,8 @@ def to_instance(fields: dict[str, Any], default_id: str, origin: str, options: R
         items, extra = {"numeric": numeric}, _without(extra, {"objective", *DATA_KEYS})
     else:
         fix = "name it with --text-field (a table with no header also needs --columns)"
+        if below := nested_texts(fields):
+            fix = f"name it as in --text-field '{below[0]}', or name a list of records with --records-field"
         fix = 'numeric data needs an "objective"' if DATA_KEYS & set(extra) else fix
         raise MissingField(f"no text among the fields {listed(tuple(fields))}; {fix}")
     costs, budget = record.given("costs"), record.given("budget")
@@ -109,17 +120,44 @@ class Parts:
     def id(self) -> str:
         return "/".join([as_id(value) for _, value in self.given("id")])
 
-    def items(self) -> dict[str, Any]:
-        """`sentences` or `documents`, as the keyword of an Instance."""
+    def texts(self) -> dict[str, Any]:
+        """`sentences` or `documents`, and `references`, as keywords of an Instance."""
         role = next(role for role in ITEM_ROLES if role in self._roles)
-        values = self.values(role)
-        if role == "sentences" or (role == "text" and len(values) == 1 and isinstance(values[0][1], list)):
-            kind, texts = "sentences", tuple(text for key, value in values for text in _sentences(value, key))
+        values, tokenized = self.values(role), False
+        if any(isinstance(value, list) for _, value in values):
+            given = values
+            values = [(key, _untokenized(value, role)) for key, value in given]
+            tokenized = any(old is not new for (_, old), (_, new) in zip(given, values))
+        key, first = values[0]
+        if role == "text" and len(values) == 1 and isinstance(first, dict):
+            first = text_of(first)
+        kind, references = "documents", self.references(tokenized=tokenized)
+        if role == "sentences":
+            kind, texts = role, [text for key, value in values for text in _sentences(value, key)]
+        elif role == "text" and len(values) == 1 and isinstance(first, list):
+            texts = _sentences(first, key)
+            if self._are_parts(key, first, texts) and not tokenized:
+                texts = ["\n\n".join(filter(str.strip, texts))]
+            else:
+                kind = "sentences"
         else:
-            kind, texts = "documents", _documents(values)
+            texts = list(_documents(values))
+        if kind == "documents":
+            marked = [unmarked(text) for text in texts]
+            texts = [one.text for one in marked]
+            references = references or tuple(text for one in marked for text in one.references)
         if not any(map(str.strip, texts)):
-            raise InputError(f"no sentences: '{values[0][0]}' is empty")
-        return {kind: texts}
+            raise InputError(f"no sentences: '{key}' is empty")
+        return {kind: tuple(texts), "references": references}
+
+    def _are_parts(self, key: str, given: list[Any], texts: list[str]) -> bool:
+        """Whether a list holds the turns or paragraphs of a text that is still to be split."""
+        if not _FOR_EACH_ITEM.isdisjoint(self._fields):
+            return False
+        flat = len(given) == len(texts)
+        return (
+            are_turns(given) or _is_projection(key) or (flat and (len(texts) == 1 or are_paragraphs(texts)))
+        )
 
     def background(self) -> tuple[str, ...]:
         return _documents(self.given("background"))
@@ -132,17 +170,37 @@ class Parts:
                 raise
             return ""
 
-    def references(self) -> tuple[str, ...]:
+    def references(self, *, tokenized: bool = False) -> tuple[str, ...]:
+        """Lists of words are expected where the source is `tokenized`."""
         texts: list[str] = []
         for key, value in self.values("references"):
-            several = isinstance(value, list) and plain(key) not in ONE_REFERENCE
             try:
-                texts += [joined(item, key) for item in (value if several else [value])]
+                texts += reference_texts(value, key, tokenized=tokenized)
             except _NotText:  # a `target` may well be a class label
                 if self._options.references_field or plain(key).startswith("reference"):
                     raise
-        texts = ["\n".join(lines_of(untagged(text))) if "<" in text else text for text in texts]
-        return tuple(filter(str.strip, texts))
+        return tuple(texts)
+
+
+def reference_texts(value: Any, key: str, *, tokenized: bool = False) -> tuple[str, ...]:
+    several = False
+    if isinstance(value, list):
+        several = _is_projection(key) or plain(key).rpartition(".")[2] not in ONE_REFERENCE
+        value = joined_tokens(value, expected=tokenized)
+    texts = [joined(item, key) for item in (value if several and isinstance(value, list) else [value])]
+    texts = ["\n".join(lines_of(untagged(text))) if "<" in text else text for text in texts]
+    return tuple(filter(str.strip, texts))
+
+
+def _is_projection(key: str) -> bool:
+    """Whether this is a path that gathers a value from each object of a list."""
+    return "]." in key or "*." in key
+
+
+def _untokenized(value: Any, role: str) -> Any:
+    """A flat list that is called sentences or documents is taken at its word."""
+    flat = isinstance(value, list) and value and not isinstance(value[0], list)
+    return value if flat and role != "text" else joined_tokens(value)
 
 
 def _without(fields: dict[str, Any], keys: Any) -> dict[str, Any]:
@@ -151,9 +209,15 @@ def _without(fields: dict[str, Any], keys: Any) -> dict[str, Any]:
 
 def _sentences(value: Any, key: str) -> list[str]:
     """A list keeps its empty entries, so that indices refer to it as given; lists of lists are chained."""
+    value = text_of(value)
     if not isinstance(value, list):
         return lines_of(_text(value, key))
-    return [_text(text, key) for item in value for text in (item if isinstance(item, list) else [item])]
+    texts = []
+    for item in value:
+        if not isinstance(item, str):
+            item = text_of(item)
+        texts += _sentences(item, key) if isinstance(item, list) else [_text(item, key)]
+    return texts
 
 
 def _documents(values: list[tuple[str, Any]]) -> tuple[str, ...]:
@@ -183,8 +247,7 @@ class _NotText(InputError):
 
 def joined(value: Any, key: str, separator: str = "\n") -> str:
     """A string, a list of sentences or {"text": ...} as one text."""
-    if isinstance(value, dict) and "text" in value:
-        value = value["text"]
+    value = text_of(value)
     return separator.join(_sentences(value, key)) if isinstance(value, list) else _text(value, key)
 
 

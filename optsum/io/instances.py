@@ -10,11 +10,12 @@ from pathlib import Path
 from optsum.errors import InputError, unknown_name
 from optsum.instance import Instance
 from optsum.io.decoding import decode
-from optsum.io.fields import converted, lines_of, to_instance
+from optsum.io.fields import converted, lines_of
 from optsum.io.layouts import Group, groups_at, named_apart
 from optsum.io.markup import documents_in
 from optsum.io.options import DEFAULTS, ReadOptions, one_or_many, path_list
 from optsum.io.parallel import Lines, from_lines, is_parallel
+from optsum.io.queries import one_a_query
 from optsum.io.records import PARQUET, TABLES, Record, Records, records_in
 from optsum.io.sources import File, reading
 
@@ -80,22 +81,24 @@ def _file_instances(group: Group, options: ReadOptions) -> Iterator[Instance | I
         else:
             records = records_in(file, stream, options)
         if records is not None:
-            yield from _record_instances(records, group.name, options, same_fields=kind in TABLES + PARQUET)
+            yield from record_instances(records, group.name, options, same_fields=kind in TABLES + PARQUET)
             return
         documents = _documents(file, stream, options)
     yield _text_instance(group, tuple(documents), options)
 
 
-def _record_instances(
-    records: Records, name: str, options: ReadOptions, *, same_fields: bool
+def record_instances(
+    records: Records, name: str, options: ReadOptions, *, same_fields: bool = False
 ) -> Iterator[Instance | InputError]:
-    """Records with no id are named after their file, and numbered from 1 if it has several."""
+    """Records with no id are numbered from 1, after the `name` of their file; a lone one has just that."""
     head = list(islice(records, 2))
 
-    def instance(record: Record, number: int) -> Instance:
-        return to_instance(record.fields, f"{name}:{number}" if head[1:] else name, record.origin, options)
+    def instances(record: Record, number: int) -> list[Instance]:
+        numbered = f"{name}:{number}" if head[1:] else name
+        return one_a_query(record, numbered if name else str(number), options)
 
-    return converted(chain(head, records), instance, patience=1 if same_fields else None)
+    for found in converted(chain(head, records), instances, patience=1 if same_fields else None):
+        yield from [found] if isinstance(found, InputError) else found
 
 
 def _text_instance(group: Group, documents: tuple[str, ...], options: ReadOptions) -> Instance:

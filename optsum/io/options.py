@@ -1,14 +1,18 @@
 """How to read input."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 Paths = str | os.PathLike | Iterable[str | os.PathLike]
-# A field's name or a glob such as `rev*`; several go in a tuple or are joined by commas.
+# A field's name, a glob such as `rev*` or a path such as `turns[].text`;
+# several go in a tuple or are joined by commas.
 Fields = str | tuple[str, ...]
+# A comma inside brackets belongs to a path.
+_NAME = re.compile(r"(?:\([^)]*\)+|\[[^\]]*\]|\{[^}]*\}|[^,])+")
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,7 @@ class ReadOptions:
     references_field: Fields = ()
     background_field: Fields = ()
     query_field: Fields = ()
+    records_field: str | None = None  # the path to the records inside a JSON value
     columns: Fields = ()  # the column names of a table that has no header
     delimiter: str | None = None
     translation: str | os.PathLike | None = None  # a file with the translation of each line of the input
@@ -40,7 +45,7 @@ DEFAULTS = ReadOptions()
 
 def names(fields: Fields | None) -> list[str]:
     groups = [fields] if isinstance(fields, str) else fields or ()
-    return [name.strip() for group in groups for name in group.split(",") if name.strip()]
+    return [name.strip() for group in groups for name in _NAME.findall(group) if name.strip()]
 
 
 def one_or_many(given: Any) -> list[Any]:

@@ -13,7 +13,9 @@ from typing import Any, NamedTuple
 from optsum.errors import InputError
 from optsum.io.decoding import MAX_RECORD_CHARS, check_text, decode_lines
 from optsum.io.field_names import find_fields
+from optsum.io.keyed import as_fields, keyed_records, with_ids
 from optsum.io.options import DEFAULTS, Paths, ReadOptions, names, path_list
+from optsum.io.paths import search
 from optsum.io.sources import File, files_below, reading, tree
 from optsum.io.tables import table_rows
 
@@ -66,7 +68,9 @@ def records_in(file: File, stream: BufferedReader, options: ReadOptions) -> Reco
     if kind in TABLES or (kind[:4] != "json" and (options.columns or options.delimiter)):
         return _at_least_one(_table(file.origin, decode_lines(stream, options.encoding), options))
     if kind in ("json", *JSON_LINES) or (not options.format and _JSON_START.match(stream.peek())):
-        return _at_least_one(_json(file.origin, decode_lines(stream, options.encoding), kind in JSON_LINES))
+        return _at_least_one(
+            _json(file.origin, decode_lines(stream, options.encoding), kind in JSON_LINES, options)
+        )
     return None
 
 
@@ -77,13 +81,13 @@ def _at_least_one(records: Records) -> Records:
     return chain([first], records)
 
 
-def _json(origin: str, lines: Iterator[str], named_lines: bool) -> Records:
+def _json(origin: str, lines: Iterator[str], named_lines: bool, options: ReadOptions) -> Records:
     """One value a line or one in all: the name does not tell, as JSON Lines are often saved as `.json`."""
     filled = ((number, line) for number, line in enumerate(lines, 1) if not line.isspace())
     head = list(islice(filled, 2))
     if len(head) < 2 or not _opens_a_value(head[0][1], named_lines):
         for number, line in chain(head, filled):
-            yield from _json_value(origin, number, line)
+            yield from _json_value(origin, number, line, options, alone=len(head) < 2)
         return
     (start, first), (number, second) = head
     parts, size = [first, "\n" * (number - start - 1), second], 0
@@ -91,7 +95,7 @@ def _json(origin: str, lines: Iterator[str], named_lines: bool) -> Records:
         parts.append(line)
         if (size := size + len(line)) > MAX_RECORD_CHARS:
             raise InputError(f"over the limit of {MAX_RECORD_CHARS >> 20} MB; use JSON Lines or .npz")
-    yield from _json_value(origin, start, "".join(parts))
+    yield from _json_value(origin, start, "".join(parts), options, alone=True)
 
 
 def _opens_a_value(line: str, named_lines: bool) -> bool:
@@ -104,7 +108,8 @@ def _opens_a_value(line: str, named_lines: bool) -> bool:
     return False
 
 
-def _json_value(origin: str, line: int, text: str) -> Records:
+def _json_value(origin: str, line: int, text: str, options: ReadOptions, *, alone: bool) -> Records:
+    """Only a value that is `alone` in its file can be a table of records by id."""
     try:
         value = json.loads(check_text(text))
     except json.JSONDecodeError as error:
@@ -114,6 +119,14 @@ def _json_value(origin: str, line: int, text: str) -> Records:
     except (ValueError, RecursionError) as error:
         yield InputError(f"{origin}:{line}: {error}")
         return
+    if options.records_field:
+        value = search(options.records_field, value)
+        if not value or not isinstance(value, list | dict):
+            yield InputError(f"{origin}:{line}: --records-field leads to no records")
+            return
+        value = with_ids(value) if isinstance(value, dict) else [as_fields(item) for item in value]
+    elif alone and isinstance(value, dict):
+        value = keyed_records(value, options) or value
     if isinstance(value, dict):
         wrapped = value.get("data") or value.get("records")
         if not (isinstance(wrapped, list) and isinstance(wrapped[0], dict)):
