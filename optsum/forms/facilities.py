@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from optsum.forms.shapes import MAX
-from optsum.forms.tiles import Columns, Tiles, loop
+from optsum.forms.tiles import Tiles, loop
 from optsum.jit.kernel import Flags, Floats, Ints
 
 
@@ -30,13 +30,17 @@ def _keep_best(
 class SparseEntries:
     """A sparse matrix with the methods of `Tiles`."""
 
-    error = 0.0
+    error, spatial = 0.0, True
 
     def __init__(self, matrix: sparse.csr_array) -> None:
         self.matrix, (self.n, self.width) = matrix, matrix.shape
 
-    def among(self, items: Ints, columns: Columns) -> "SparseEntries":
-        return SparseEntries(self.matrix[items][:, columns].sorted_indices())
+    def among(self, columns: Ints) -> "SparseEntries":
+        return SparseEntries(self.matrix[:, columns])
+
+    @cached_property
+    def by_column(self) -> sparse.csc_array:
+        return self.matrix.tocsc()
 
     def rough(self) -> "SparseEntries":
         return self
@@ -102,6 +106,14 @@ class Facilities:
     def rough(self) -> "Facilities":
         """A twin for heuristics, in single precision where that is quicker. It bounds nothing."""
         return Facilities(self.outline, [part.rough() for part in self.parts])
+
+    def among(self, columns: Ints, weights: Floats) -> "Facilities":
+        """Of a pure function, only these ascending columns, under new weights."""
+        outline = self.outline.blank_location(weights)
+        shares = [
+            columns[(span.start <= columns) & (columns < span.stop)] - span.start for span in self._spans
+        ]
+        return Facilities(outline, [part.among(own) for part, own in zip(self.parts, shares) if len(own)])
 
     def _items(self, items: Any) -> Ints:
         return np.arange(self.n) if items is None else np.unique(np.asarray(items, dtype=np.int64))

@@ -115,8 +115,11 @@ class PointTiles(Tiles):
             _from_products(tile, sites, clients, self._squares[columns], self._code)
         return tile
 
-    def among(self, items: Ints, columns: Columns) -> "PointTiles":
-        return PointTiles(self.sites[items], self.clients[columns], self.metric, self.offsets[columns])
+    def among(self, columns: Ints) -> "PointTiles":
+        fewer = PointTiles(self.sites, self.clients[columns], self.metric, self.offsets[columns])
+        if self.spatial:
+            fewer.ranks = self.ranks
+        return fewer
 
     def rough(self) -> "PointTiles":
         if self.spatial or (self.metric != "cosine" and not 1e-12 < self.offsets.max(initial=0) < 1e12):

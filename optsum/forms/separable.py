@@ -199,6 +199,10 @@ class Separable(Form):
         rest: dict[str, Any] = {"tables": self.tables, "additive": self.additive, "constant": self.constant}
         return Separable(matrix, self.shapes, self.weights, self.parameters, **rest)
 
+    def blank_location(self, weights: Floats) -> "Separable":
+        """The same additive term, with empty MAX columns of these weights."""
+        return Separable(sparse.csr_array((self.n, len(weights))), MAX, weights, additive=self.additive)
+
     def join(self, parts: Terms) -> "Separable | None":
         if all(isinstance(form, Separable) or form.separable is not None for _, form in parts):
             return Joined(parts)

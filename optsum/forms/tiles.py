@@ -86,6 +86,7 @@ class Tiles(ABC):
     offsets: Floats
     sign: float
     error = 0.0  # by which two computations of one entry may differ
+    spatial = False  # whether passes skip far pairs, and so cost about as much as what they find
     height = 128  # of a tile
 
     @abstractmethod
@@ -93,8 +94,8 @@ class Tiles(ABC):
         """A contiguous array of these items by these columns."""
 
     @abstractmethod
-    def among(self, items: Ints, columns: Columns) -> "Tiles":
-        """Only these items and columns, numbered anew."""
+    def among(self, columns: Ints) -> "Tiles":
+        """Only these columns, numbered anew."""
 
     @property
     def width(self) -> int:
@@ -175,13 +176,18 @@ class Tiles(ABC):
 class MatrixTiles(Tiles):
     """The caller's own matrix, of similarities or, with a sign of -1, of distances."""
 
-    def __init__(self, matrix: Floats, offsets: Floats, sign: float = 1.0) -> None:
+    def __init__(
+        self, matrix: Floats, offsets: Floats, sign: float = 1.0, picked: Ints | None = None
+    ) -> None:
         self.matrix, self.offsets, self.sign, self.n = frozen(matrix, None), offsets, sign, len(matrix)
+        self._picked = picked  # the columns of `matrix` that count, if not all
         self.height = max(_TILE // max(self.width, 1), 1)
 
     def tile(self, items: Ints, columns: Columns) -> Floats:
+        columns = columns if self._picked is None else self._picked[columns]
         rows = items if isinstance(columns, slice) else items[:, None]
         return np.ascontiguousarray(self.matrix[rows, columns])
 
-    def among(self, items: Ints, columns: Columns) -> "MatrixTiles":
-        return MatrixTiles(self.tile(items, columns), self.offsets[columns], self.sign)
+    def among(self, columns: Ints) -> "MatrixTiles":
+        picked = columns if self._picked is None else self._picked[columns]
+        return MatrixTiles(self.matrix, self.offsets[columns], self.sign, picked)
