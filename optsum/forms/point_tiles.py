@@ -7,7 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from optsum.forms.tiles import Columns, Tiles, loop
-from optsum.jit.kernel import Floats, Ints
+from optsum.jit.kernel import Floats, Ints, inlined
 
 METRICS = ("euclidean", "squared", "manhattan", "cosine")
 _EUCLIDEAN, _SQUARED, _MANHATTAN = range(3)
@@ -15,22 +15,30 @@ _FEW_AXES = 8  # up to here differences are quicker than a matrix product, and b
 _CLOSE = 1e-3  # a squared distance below this share of the squared lengths loses too many digits
 
 
-@partial(loop, fastmath={"contract"})
-def _differences(sites: Floats, axes: Floats, metric: int) -> Floats:
+@inlined
+def write_distances(site: Floats, axes: Floats, metric: int, distances: Floats) -> None:
+    """From one point to the columns of `axes`. `metric` is a place in `METRICS`, and not that of cosine."""
+    for u in range(len(distances)):
+        distances[u] = 0.0
+    for axis in range(len(axes)):
+        own = site[axis]
+        if metric == _MANHATTAN:
+            for u in range(len(distances)):
+                distances[u] += abs(axes[axis, u] - own)
+        else:
+            for u in range(len(distances)):
+                distances[u] += (axes[axis, u] - own) * (axes[axis, u] - own)
+    if metric == _EUCLIDEAN:
+        for u in range(len(distances)):
+            distances[u] = np.sqrt(distances[u])
+
+
+@loop
+def differences(sites: Floats, axes: Floats, metric: int) -> Floats:
     """The distances of the rows of `sites` to the columns of `axes`."""
-    tile = np.zeros((len(sites), axes.shape[1]), sites.dtype)
+    tile = np.empty((len(sites), axes.shape[1]), sites.dtype)
     for row in range(len(sites)):
-        for axis in range(len(axes)):
-            own = sites[row, axis]
-            if metric == _MANHATTAN:
-                for u in range(axes.shape[1]):
-                    tile[row, u] += abs(axes[axis, u] - own)
-            else:
-                for u in range(axes.shape[1]):
-                    tile[row, u] += (axes[axis, u] - own) * (axes[axis, u] - own)
-        if metric == _EUCLIDEAN:
-            for u in range(axes.shape[1]):
-                tile[row, u] = np.sqrt(tile[row, u])
+        write_distances(sites[row], axes, metric, tile[row])
     return tile
 
 
@@ -108,7 +116,7 @@ class PointTiles(Tiles):
         sites = self.sites[items]
         if not self._by_products:
             axes = self._axes[:, columns] if isinstance(columns, slice) else self._axes.take(columns, axis=1)
-            return _differences(sites, np.ascontiguousarray(axes), self._code)
+            return differences(sites, np.ascontiguousarray(axes), self._code)
         clients = self.clients[columns]
         tile = sites @ clients.T
         if self.metric != "cosine":
