@@ -10,7 +10,8 @@ from optsum.commands.evaluate.systems import choose_systems, run_systems
 from optsum.instance import Instance
 from optsum.io.instances import read_instances
 from optsum.resources import load_settings
-from optsum.text.tokens import builtin_stopwords, tokenizer
+from optsum.text.function_words import builtin_stopwords
+from optsum.text.tokens import tokenizer
 
 SIZE, CHOSEN = 400, 5
 

@@ -104,9 +104,7 @@ text = together(
         "--stem-exceptions", metavar="DIR", help="WordNet .exc files to use instead of the built-in ones."
     ),
     option("--stopwords", metavar="FILE", help="Words to ignore, in ROUGE too."),
-    option(
-        "--language", metavar="CODE", help="For stems and stop words. Default: en, ja or zh by the script."
-    ),
+    option("--language", metavar="CODE", help="For sentences, stems and stop words. Default: detected."),
     option("--characters", is_flag=True, help="In Chinese and Japanese, compare characters and not words."),
 )
 encoding = option("--encoding", metavar="NAME", help="Of the input. Default: detected.")

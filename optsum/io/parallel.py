@@ -18,7 +18,7 @@ _SAMPLE = 2000  # characters that tell parallel text from other text
 
 class Translation(NamedTuple):
     pairs: tuple[Aligned, ...]
-    source_language: str | None  # None: by the script
+    source_language: str | None  # None: detected
 
 
 class Lines(NamedTuple):

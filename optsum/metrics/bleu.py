@@ -12,7 +12,7 @@ from optsum.errors import InputError
 from optsum.metrics.settings import MetricSettings
 from optsum.metrics.texts import Case, Text, paired
 from optsum.signature import Signature
-from optsum.text.languages import detect_language, language_code
+from optsum.text.languages import language_code, script_language
 
 # sacrebleu's word tokenizer for Japanese needs MeCab, and it has none for Thai.
 _TOKENIZERS = {"zh": "zh", "ja": "char", "th": "char"}
@@ -34,7 +34,7 @@ def bleu(
     records = [[" ".join(text.split()) for text in record] for record in paired(summaries, references)]
     if not records:
         raise InputError("there are no summaries to score")
-    language = language_code(language) if language else detect_language(" ".join(map(" ".join, records)))
+    language = language_code(language) if language else script_language(" ".join(map(" ".join, records)))
     metric = BLEU(tokenize=_tokenizer(language), force=True)
     hypotheses, *streams = zip_longest(*records)
     return Bleu(metric.corpus_score(hypotheses, streams).score, str(metric.get_signature()))
@@ -44,7 +44,7 @@ def score(cases: Sequence[Case], settings: MetricSettings) -> list[dict[str, Any
     """sacrebleu's BLEU, from 0 to 100."""
 
     def against(case: Case) -> tuple[str, list[str]]:
-        language = settings.rouge.text.language or detect_language(" ".join([case.summary, *case.references]))
+        language = settings.rouge.text.language or script_language(" ".join([case.summary, *case.references]))
         return _tokenizer(language), [" ".join(text.split()) for text in case.references]
 
     sentence_bleu = partial(BLEU, effective_order=True)

@@ -19,7 +19,7 @@ class Extracts:
     """Text t is tokens[bounds[t]:bounds[t + 1]]; the first n are the sentences, and the rest references."""
 
     def __init__(self, document: Document) -> None:
-        settings, language, self.n = document.settings, document.language, len(document.sentences)
+        settings, language, self.n = document.settings, document.scoring_language, len(document.sentences)
         texts = [*document.sentences, *map(as_lines, document.references)]
         texts = cut_into_words(texts, language, settings.characters)
         self.tokens, self._lines, self._first_lines = lexicon(settings, language).number(texts)

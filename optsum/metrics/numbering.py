@@ -30,7 +30,7 @@ def cut_into_words(texts: list[str], language: str, characters: bool) -> list[st
     """The texts as `Lexicon.number` takes them."""
     return [
         text
-        if text.isascii()
+        if text.isascii() and language != "tr"  # where I is the capital of ı
         else "\n".join([" ".join(words(line, language, characters)) for line in text.split("\n")])
         for text in texts
     ]

@@ -9,7 +9,7 @@ from optsum.metrics.numbering import cut_into_words, lexicon
 from optsum.metrics.overlap import combine, overlaps
 from optsum.metrics.settings import MEASURES, RougeSettings
 from optsum.metrics.texts import Text, first_bytes, first_words, paired
-from optsum.text.languages import detect_language
+from optsum.text.detection import scoring_language
 
 __all__ = ["RougeSettings", "rouge", "rouge_array", "rouge_batch"]
 
@@ -58,9 +58,8 @@ def rouge_array(
     return np.concatenate([*parts, _score(records, settings)])
 
 
-def _prepare(record: list[str], settings: RougeSettings, add_up: bool) -> list[str]:
+def _prepare(record: list[str], settings: RougeSettings, language: str, add_up: bool) -> list[str]:
     """A record's texts truncated, and those that are not ASCII cut into words."""
-    language = settings.text.language or detect_language(" ".join(record))
     if settings.word_limit:
         record = [first_words(text, settings.word_limit, language) for text in record]
     if settings.byte_limit:
@@ -69,16 +68,27 @@ def _prepare(record: list[str], settings: RougeSettings, add_up: bool) -> list[s
 
 
 def _score(records: list[list[str]], settings: RougeSettings) -> np.ndarray:
-    if not records:
-        return np.empty((0, len(settings.measures), 3))
-    cut = settings.word_limit or settings.byte_limit
+    """Each record in the language of its references."""
+    scores = np.empty((len(records), len(settings.measures), 3))
+    named = settings.text.language
+    languages = [named or scoring_language(record[0], record[1:]) for record in records]
+    distinct = set(languages)
+    if len(distinct) == 1:
+        return _score_in(languages[0], records, settings)
+    for language in distinct:
+        places = [place for place, own in enumerate(languages) if own == language]
+        scores[places] = _score_in(language, [records[place] for place in places], settings)
+    return scores
+
+
+def _score_in(language: str, records: list[list[str]], settings: RougeSettings) -> np.ndarray:
+    plain = language == "en" and not (settings.word_limit or settings.byte_limit)
     texts: list[str] = []
     for add_up in (True, False) if settings.byte_limit else (True,):
         for record in records:
-            texts += (
-                record if not cut and all(map(str.isascii, record)) else _prepare(record, settings, add_up)
-            )
-    numbered = lexicon(settings.text, settings.text.language or "en").number(texts)
+            ready = plain and all(map(str.isascii, record))
+            texts += record if ready else _prepare(record, settings, language, add_up)
+    numbered = lexicon(settings.text, language).number(texts)
     longest = np.diff(numbered.sentence_starts[numbered.text_starts]).max()
     if longest > MAX_TOKENS:
         raise InputError(

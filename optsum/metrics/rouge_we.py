@@ -10,7 +10,7 @@ from optsum.forms.gram import unit_rows
 from optsum.metrics.settings import MetricSettings
 from optsum.metrics.texts import Case, first_bytes, first_words
 from optsum.signature import Signature
-from optsum.text.languages import detect_language
+from optsum.text.detection import scoring_language
 from optsum.text.ngrams import Ngram, ngrams
 from optsum.text.tokens import tokenizer
 from optsum.vectors.source import Embeddings
@@ -45,7 +45,7 @@ def score(cases: Sequence[Case], settings: MetricSettings, *, n: int = 1) -> lis
 def _tokens(case: Case, settings: MetricSettings) -> list[list[str]]:
     """The summary's and each reference's words: cut to ROUGE's limits, but never stemmed."""
     how, texts = settings.rouge, [case.summary, *case.references]
-    language = how.text.language or detect_language(" ".join(texts))
+    language = how.text.language or scoring_language(case.summary, case.references)
     if how.word_limit:
         texts = [first_words(text, how.word_limit, language) for text in texts]
     if how.byte_limit:

@@ -14,7 +14,8 @@ from xml.etree import ElementTree
 from optsum.errors import InputError
 from optsum.io.tables import read_table
 from optsum.opinion.phrases import Phrases, column_named, digest, number
-from optsum.text.tokens import builtin_stopwords, words
+from optsum.text.function_words import builtin_stopwords
+from optsum.text.tokens import words
 
 Sense = tuple[str, float, float, float]  # a word, its positive and negative score, and this sense's weight
 Table = list[tuple[int, list[str]]]

@@ -12,7 +12,7 @@ from optsum.opinion.negation import negation_scopes
 from optsum.opinion.phrases import Phrases
 from optsum.task import Task
 from optsum.text.document import Document
-from optsum.text.tokens import builtin_stopwords
+from optsum.text.function_words import builtin_stopwords
 
 NO_OPINIONS = "The text has no opinion words that the lexicon knows (see --lexicon), so they played no part."
 POLARITIES = {1: "positive", 0: "neutral", -1: "negative"}

@@ -2,8 +2,8 @@
 
 import re
 
+from optsum.text.function_words import builtin_stopwords
 from optsum.text.languages import SEGMENTED
-from optsum.text.tokens import builtin_stopwords
 
 
 def _set_of(words: str) -> frozenset[str]:

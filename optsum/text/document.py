@@ -10,7 +10,8 @@ from scipy.sparse import csr_array
 
 from optsum.errors import InputError, NotApplicable
 from optsum.instance import Instance
-from optsum.text.languages import SEGMENTED, detect_language
+from optsum.text.detection import detect_language
+from optsum.text.languages import SEGMENTED
 from optsum.text.ngrams import Ngram, count_ngrams, ngram_totals, number_ngrams
 from optsum.text.sentences import split_sentences
 from optsum.text.settings import TextSettings
@@ -38,18 +39,24 @@ class Document:
 
     @cached_property
     def language(self) -> str:
-        """The code of the named language, else "ja", "zh" or "en" by the script."""
+        """The code of the named language, else of the one that is detected."""
         texts = self.instance.sentences or self.instance.documents
         return self.settings.language or detect_language(" ".join(texts))
+
+    @cached_property
+    def scoring_language(self) -> str:
+        """The language in which ROUGE reads both the sentences and the references."""
+        language = self.settings.language or detect_language(" ".join(self.references))
+        return self.language if language in SEGMENTED and self.language in SEGMENTED else language
 
     @cached_property
     def _sentences_by_source(self) -> list[list[str]]:
         if self.instance.sentences:
             groups = [list(self.instance.sentences)]
         else:
-            # A short document of a Japanese cluster may have no kana to tell it by.
+            # A short document of a cluster may not show its language.
             settings = self.settings
-            if self.language in SEGMENTED:
+            if self.language != "en" or len(self.instance.documents) == 1:
                 settings = replace(settings, language=self.language)
             groups = [split_sentences(text, settings) for text in self.instance.documents]
         if not any(sentence.strip() for group in groups for sentence in group):
@@ -110,8 +117,10 @@ class Document:
 
         def compute() -> tuple[csr_array, np.ndarray, np.ndarray]:
             drop = self.settings.stopwords is not None
-            sentences = self.tokens(drop_stopwords=drop)
-            references = self.once(("references",), lambda: list(map(self._tokenizer(None, drop), texts)))
+            tokenize = tokenizer(self.settings, self.scoring_language, self.settings.stem, drop)
+            same = self.scoring_language == self.language
+            sentences = self.tokens(drop_stopwords=drop) if same else list(map(tokenize, self.sentences))
+            references = self.once(("references",), lambda: list(map(tokenize, texts)))
             columns = number_ngrams(references, n)
             wanted = count_ngrams(references, n, columns).toarray()
             return count_ngrams(sentences, n, columns), wanted, ngram_totals(sentences, n)

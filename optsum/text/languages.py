@@ -37,8 +37,8 @@ def cjk_language(text: str) -> str:
     return "ja" if 20 * kana > both else "zh"
 
 
-def detect_language(text: str) -> str:
-    """Japanese or Chinese where their characters outnumber other words; English rules for the rest."""
+def script_language(text: str) -> str:
+    """Japanese or Chinese where their characters outnumber other words, else "en" for any script."""
     if text.isascii() or not (characters := sum(map(len, CJK_RUN.findall(text)))):
         return "en"
     other_words = re.findall(r"[^\W\d]+", CJK_RUN.sub(" ", text))

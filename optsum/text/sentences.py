@@ -8,7 +8,8 @@ import sentencex
 
 from optsum.text import boundaries, unpunctuated
 from optsum.text.boundaries import LONG_SENTENCE
-from optsum.text.languages import SEGMENTED, detect_language
+from optsum.text.detection import detect_language
+from optsum.text.languages import SEGMENTED
 from optsum.text.lines import CLOSERS, unwrap
 from optsum.text.settings import TextSettings
 

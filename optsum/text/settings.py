@@ -20,7 +20,7 @@ class TextSettings:
     stem: bool = True
     stem_exceptions: Collection[tuple[str, str]] | None = None  # (form, base) pairs; None: WordNet's
     stopwords: frozenset[str] | None = None  # None: the built-in list for objectives, none for ROUGE
-    language: str | None = None  # None: by the script
+    language: str | None = None  # None: detected
     characters: bool = False  # in Chinese and Japanese, a token is a character rather than a word
 
     def __post_init__(self) -> None:

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
-from importlib.resources import files
 from typing import Any
 
 from optsum.errors import unknown_name
-from optsum.text.languages import CJK, CJK_RUN, SEGMENTED, cjk_language, detect_language
-from optsum.text.settings import UNITS, TextSettings, fold, parse_stopwords
+from optsum.text.detection import detect_language
+from optsum.text.function_words import builtin_stopwords
+from optsum.text.languages import CJK, CJK_RUN, SEGMENTED, cjk_language, script_language
+from optsum.text.settings import UNITS, TextSettings, fold
 from optsum.text.stemming import stemmer
 
 CACHED_WORDS = 200_000
@@ -20,6 +21,8 @@ _COMMON_SIGNS = re.compile("[\xa0£«»°–—‘’“”•…€™]")
 
 def words(text: str, language: str | None = None, characters: bool = False) -> list[str]:
     """The lower-case runs of letters, digits and marks, with Chinese and Japanese cut into words."""
+    if language == "tr":
+        text = text.replace("I\u0307", "i").replace("I", "ı")
     if text.isascii() or (text := _COMMON_SIGNS.sub(" ", text)).isascii():
         return text.encode().translate(ASCII_FOLD).decode().split()
     text = fold(text)
@@ -53,14 +56,6 @@ def segmenter(language: str) -> Callable[[str], Iterable[str]]:
     tokenize = Tokenizer(wakati=True).tokenize
     # Slow, and asked about the same text for its length and for its tokens.
     return lru_cache(maxsize=20_000)(lambda run: tuple(map(str, tokenize(run))))
-
-
-@cache
-def builtin_stopwords(language: str) -> frozenset[str]:
-    """Function words; empty for a language without a list."""
-    path = files("optsum.text") / "stopwords" / f"{language}.txt"
-    own = parse_stopwords(path.read_text("utf-8")) if path.is_file() else frozenset()
-    return own | builtin_stopwords("en") if language in SEGMENTED else own
 
 
 class Tokenizer(dict[str, str]):
@@ -97,7 +92,7 @@ def tokenize(text: str, settings: TextSettings | None = None, drop_stopwords: bo
 def length(sentence: str, unit: str, language: str | None = None) -> int:
     """What a sentence costs. Words are as for `wc -w`, but segmented in Chinese and Japanese."""
     if unit == "words":
-        if language in SEGMENTED or detect_language(sentence) in SEGMENTED:
+        if language in SEGMENTED or script_language(sentence) in SEGMENTED:
             return len(words(sentence, language)) or len(sentence.split())
         return len(sentence.split())
     if unit == "sentences":
