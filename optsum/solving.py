@@ -20,8 +20,9 @@ def _problem(objective: Form, budget: float, costs: Any, constraints: Constraint
         raise InputError(
             "the objective must come from optsum.objectives; wrap a function in Oracle(function, n)"
         )
-    for name in constraints.keys() - Constraints.__annotations__.keys():
-        raise unknown_name("constraint", name, Constraints.__annotations__)
+    for name in constraints:
+        if name not in Constraints.__annotations__:
+            raise unknown_name("constraint", name, Constraints.__annotations__)
     if constraints.get("groups") is not None and "group_limit" not in constraints:
         raise InputError("`groups` limits nothing by itself; add group_limit, the most items from one group")
     return Problem(objective, budget, costs, constraints)

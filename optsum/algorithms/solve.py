@@ -24,6 +24,7 @@ Solver = Callable[[Problem, Run], Answer]
 
 _REPAIR_GRACE = 0.1  # seconds, even past a user's limit: a set that breaks a constraint is of no use
 _REPAIR_GAP = 0.2
+_TIDY_GRACE = 0.05  # seconds, even after a proof that came past the limit
 _STOPPED = "The solve was stopped early; a longer one may give a better set or bound."
 
 
@@ -116,7 +117,7 @@ def _answer(problem: Problem, solver: Solver, run: Run) -> Answer:
         return _repaired(problem, run, answer) if stuck and answer.repairable else answer
     if answer.selected is None:
         return answer
-    selected, finished = tidy(problem, answer.selected, run.hard_deadline)
+    selected, finished = tidy(problem, answer.selected, max(run.hard_deadline, clock.now() + _TIDY_GRACE))
     return answer._replace(selected=selected, timed_out=not finished)
 
 
@@ -144,7 +145,7 @@ def _checked_bound(bound: float, value: float, empty_value: float) -> float | No
         return None
     if bound < value - 1e-6 * max(abs(value), abs(empty_value)) - 1e-12:
         raise SolverError(f"gave the bound {bound:g}, below its own value of {value:g}")
-    return value if bound - value <= noise(bound) else bound + NOISE * abs(bound)
+    return value if bound - value <= noise(bound) else float(bound + NOISE * abs(bound))
 
 
 def _note(problem: Problem, answer: Answer) -> str:

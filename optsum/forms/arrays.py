@@ -11,6 +11,7 @@ from optsum.errors import InputError
 from optsum.jit.kernel import Floats
 
 _NO_ITEMS = (str, bytes, Mapping)
+_BOOLEANS = {bool, np.bool_}
 _BLOCK = 60_000  # entries that fit in a core's cache
 
 
@@ -35,6 +36,8 @@ def _plain(values: Any) -> Any:
 
 def as_array(values: Any, name: str) -> np.ndarray:
     """Floats in any shape: the caller's own array where possible."""
+    if type(values) is np.ndarray and values.dtype == np.float64:
+        return values
     if isinstance(values, str | bytes | Mapping | Set):
         raise InputError(f"{name} must be numbers in order, not a {type(values).__name__}")
     values = _plain(values)
@@ -111,7 +114,7 @@ def as_items(values: Any, n: int, name: str = "selected") -> list[int]:
         raise InputError(f"{name} must be indices of items or a mask, not a {type(values).__name__}")
     items = values.tolist() if hasattr(values, "tolist") else list(values)
     kinds = set(map(type, items))
-    if kinds and kinds <= {bool, np.bool_}:
+    if kinds and kinds <= _BOOLEANS:
         if len(items) != n:
             raise InputError(f"{name} is a mask of {len(items)} booleans, but there are {n} items")
         return np.flatnonzero(items).tolist()
@@ -161,8 +164,11 @@ def as_vector(values: Any, length: int, name: str, signed: bool = False) -> Floa
         vector = vector[0]
     if vector.ndim and vector.shape != (length,):
         raise InputError(f"{name} must be {length} numbers, but its shape is {vector.shape}")
-    vector = np.full(length, vector, dtype=np.float64)
-    if length and not (vector.max() < np.inf and (vector.min() > -np.inf if signed else vector.min() >= 0)):
+    vector = vector.astype(np.float64) if vector.ndim else np.full(length, vector, dtype=np.float64)
+    if not length:
+        return vector
+    least, most = vector[vector.argmin()], vector[vector.argmax()]  # on few numbers, quicker than min and max
+    if not (most < np.inf and (least > -np.inf if signed else least >= 0)):
         refuse(vector, ~np.isfinite(vector), name, "it must be finite")
         refuse(vector, vector < 0, name, "it must not be negative")
     return vector

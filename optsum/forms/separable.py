@@ -135,7 +135,7 @@ class Separable(Form):
 
     def value(self, selected: Iterable[int]) -> float:
         items = np.array(as_items(selected, self.n), dtype=np.intp)
-        total = self.constant + self.additive[items].sum()
+        total = self.constant + np.add.reduce(self.additive[items])
         for shape, columns in self._groups.items():
             totals = self._totals(items, largest=shape == MAX)[columns]
             total += self.weights[columns] @ heights(shape, self.parameters[columns], self.tables, totals)
@@ -151,12 +151,12 @@ class Separable(Form):
         if isinstance(self.matrix, np.ndarray):
             return combine.reduce(self.matrix[items], axis=0, dtype=np.float64, initial=0.0)
         # SciPy's row indexing would take longer than a whole small solve.
-        ends = self.matrix.indptr[items + 1]
-        lengths = ends - self.matrix.indptr[items]
-        places = (ends - lengths.cumsum()).repeat(lengths)
+        ends = self.matrix.indptr[1:][items].astype(np.intp)
+        lengths = ends - self.matrix.indptr[items].astype(np.intp)
+        places = (ends - np.add.accumulate(lengths)).repeat(lengths)
         places += np.arange(len(places))
         totals = np.zeros(len(self.shapes))
-        combine.at(totals, self.matrix.indices[places], self.matrix.data[places])
+        combine.at(totals, self.matrix.indices[places].astype(np.intp), self.matrix.data[places])
         return totals
 
     @cached_property
