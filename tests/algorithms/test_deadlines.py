@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import optsum
-from optsum.algorithms.problem import Problem
+from optsum.algorithms.problem import Answer, Problem
+from optsum.algorithms.solve import run_solver
 from optsum.algorithms.tidy import tidy
 from optsum.io.instances import read_instances
 from optsum.jit import clock
@@ -160,6 +161,17 @@ def test_tidying_stops_at_the_limit_and_loses_no_value(fake):
     lean, finished = tidy(problem, range(120))
     assert finished and len(lean) < len(selected) < 120
     assert FORM.value(lean) == FORM.value(selected) == FORM.value(range(120))
+
+
+def test_a_proof_that_comes_just_past_the_limit_is_not_cut_short(fake):
+    """A back end may answer a little late."""
+
+    def late(problem, run):
+        fake.seconds = run.hard_deadline + 0.1
+        return Answer([0, 1], proven=True)
+
+    result = run_solver(Problem(Coverage([[1], [1]]), 2), late, time_limit=1)
+    assert (result.status, result.selected, result.timed_out) == ("optimal", [0], False)
 
 
 def test_tidying_takes_far_fewer_calls_than_pairs_of_items(fake):
