@@ -1,9 +1,12 @@
 import os
 import signal
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from optsum.jit import clock
 
 settings.register_profile(
     "seeded",
@@ -25,3 +28,16 @@ def shared():
     if not os.environ.get("OPTSUM_DATA"):
         pytest.skip("OPTSUM_DATA is not set")
     return Path(os.environ["OPTSUM_DATA"])
+
+
+@pytest.fixture
+def set_clock(monkeypatch):
+    """Makes the solving clock, in compiled code too, read a function of the test's."""
+
+    def install(read):
+        # Anything but a module of this name would change the kernels' hashes, and compile them all again.
+        stand_in = ModuleType("time")
+        stand_in.perf_counter = read
+        monkeypatch.setattr(clock, "time", stand_in)
+
+    return install

@@ -38,6 +38,9 @@ def test_links_quotes_and_tables_are_in_place(page):
     text = page.read_text(encoding="utf-8")
     for target in re.findall(r"\]\((?!http|#)([^)#\s]+)", re.sub(r"(?s)```.*?```|`.*?`", "", text)):
         assert (page.parent / target).exists(), target
+    for target, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#([^)\s]+)\)", text):
+        headings = re.findall(r"(?m)^#+ (.*)", (page.parent / (target or page)).read_text(encoding="utf-8"))
+        assert anchor in [re.sub(r"[^\w -]", "", line.lower()).replace(" ", "-") for line in headings], anchor
     for path, code in re.findall(r"(?s)<!-- source: (\S+) -->\n```python\n(.*?)```", text):
         assert code == (ROOT / path).read_text(encoding="utf-8"), path
     assert not re.search(r"<!-- (\S+) -->\s*<!-- /\1 -->", text), "a table was never filled in"

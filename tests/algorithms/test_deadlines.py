@@ -48,9 +48,9 @@ class FakeClock:
 
 
 @pytest.fixture
-def fake(monkeypatch):
+def fake(monkeypatch, set_clock):
     fake = FakeClock()
-    monkeypatch.setattr(clock, "time", SimpleNamespace(perf_counter=fake.read))
+    set_clock(fake.read)
     monkeypatch.setattr(clock._pauses, "total", 0.0)
     return fake
 

@@ -11,8 +11,9 @@ from pathlib import Path
 import numba
 import pytest
 
-from optsum.jit import cache
+from optsum.jit import cache, clock
 from optsum.jit.compiled import compiled
+from optsum.jit.fingerprint import fingerprint
 
 SOURCES = {
     "toy_constants": "FACTOR = 2\nSHIFT = 0\n",
@@ -157,3 +158,10 @@ def test_loading_leaves_the_compiler_out_unless_the_code_links_to_it(store, tmp_
     environment = os.environ | {"NUMBA_CACHE_DIR": str(store.parent)}
     runs = [subprocess.check_output([sys.executable, tmp_path / "both.py"], env=environment) for _ in "12"]
     assert [printed.split() for printed in runs] == [[b"2", b"True", b"False"], [b"2", b"False", b"False"]]
+
+
+def test_the_tests_clock_changes_no_hash(set_clock):
+    """Or every kernel that a test of time limits uses would be compiled twice."""
+    real = fingerprint(clock.now)
+    set_clock(lambda: 0.0)
+    assert fingerprint(clock.now) == real

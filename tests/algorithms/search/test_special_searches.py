@@ -1,7 +1,6 @@
 """Each rule of the overlap, compression and divergence searches, against all feasible sets."""
 
 from itertools import count
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -71,9 +70,9 @@ def test_the_optimum_is_proven(kind, unaided):
 
 
 @pytest.mark.parametrize("kind", SEARCHES)
-def test_a_stopped_search_says_so_and_keeps_a_true_bound(kind, unaided, monkeypatch):
+def test_a_stopped_search_says_so_and_keeps_a_true_bound(kind, unaided, set_clock):
     """Each reading of the clock is a second, and time runs out at one of them."""
-    monkeypatch.setattr(clock, "time", SimpleNamespace(perf_counter=count(1.0).__next__))
+    set_clock(count(1.0).__next__)
     stopped = 0
     for problem, values in scored(kind, 12):
         for readings in (1, 3, 6, 12, 25):
