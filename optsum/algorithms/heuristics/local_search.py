@@ -1,10 +1,14 @@
-"""Tabu search over additions, removals and swaps, with noisy greedy restarts."""
+"""Tabu search over additions, removals and swaps, with noisy greedy restarts.
+
+Long selections under plain coverage go to `covering`.
+"""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from optsum.algorithms.bounds.lagrangian.linear import applies, linear_bound
+from optsum.algorithms.heuristics.covering.population import coverage_search
 from optsum.algorithms.heuristics.greedy import greedy_floor
 from optsum.algorithms.heuristics.neighbours import Index, index_of, take_out, update_gains
 from optsum.algorithms.partial import (
@@ -23,7 +27,7 @@ from optsum.algorithms.partial import (
 )
 from optsum.algorithms.problem import Answer, Problem, Run, Space
 from optsum.algorithms.queue import complete, draw, new_queue, new_seed
-from optsum.algorithms.tolerance import cutoff
+from optsum.algorithms.tolerance import cutoff, noise
 from optsum.jit.compiled import run_kernel
 from optsum.jit.kernel import Floats, Ints, leaf
 from optsum.jit.timer import Timer, expired, interrupted, new_timer
@@ -145,15 +149,21 @@ def improve(problem: Problem, run: Run, floor: Answer, patience: int = 0) -> Ans
     form = problem.form
     best = incumbent_of(problem, floor.selected)
     top = min(linear_bound(problem, run, floor.selected).top, floor.bound - form.empty_value)
+    patience = patience if patience > 0 else max(200, problem.n**2 // 2)
+    run.report(problem, floor.selected, form.empty_value + top)
+    if search := coverage_search(problem, run, floor.selected):
+        enough = form.empty_value + top - noise(top)
+        found = search.advance(top=enough, patience=patience * search.move_work)
+        selected = max(floor.selected or found, found, key=problem.value)
+        return Answer(selected, form.empty_value + top, timed_out=floor.timed_out or run.remaining <= 0)
     indexed, index = index_of(form, applies(problem))
     plan = _Plan(
         submodular=bool(form.submodular),
         top=float(top),
-        patience=patience if patience > 0 else max(200, problem.n**2 // 2),
+        patience=patience,
         seed=new_seed(run.seed),
         deadline=run.deadline,
     )
-    run.report(problem, floor.selected, form.empty_value + top)
     run.follow(problem, lambda: items_of(best))
     timed_out = run_kernel(_tabu, indexed.kernel, problem.space, indexed.start(), index, plan, best)
     return Answer(items_of(best), form.empty_value + top, timed_out=floor.timed_out or timed_out)

@@ -1,0 +1,1 @@
+"""Local search for long selections under plain coverage."""
