@@ -32,6 +32,7 @@ class Traits:
     kind: Kind  # exact: proves its answer; heuristic: aims at the objective; baseline: has its own aim
     stepwise: bool = False  # its order is a sequence of greedy picks
     compresses: bool = True  # it may be given a problem whose items are parts of sentences
+    repeats: bool = False  # a baseline that may give a sentence twice
     translates: bool = False  # it needs the text's translation
     objective: str | None = None  # the only objective whose items it can choose from
 
@@ -50,10 +51,11 @@ class Solver:
     def exact(self) -> bool:
         return self.traits.kind == "exact"
 
-    def bind(self, task: object = None) -> Callable[..., Any]:
-        """The function of a problem and a run alone."""
-        if not self.needs_text:
-            return self.function
-        if task is None:
+    def bind(self, task: Any = None) -> Callable[..., Any]:
+        """The function of a problem and a run alone. A baseline sees each sentence of a task once."""
+        if self.needs_text and task is None:
             raise NotApplicable(f"{self.typed} needs text; use it in summarize or compare")
-        return partial(self.function, task)
+        function = partial(self.function, task) if self.needs_text else self.function
+        if task is None or self.traits.kind != "baseline" or self.traits.repeats:
+            return function
+        return lambda problem, run: function(task.without_repeats(problem), run)

@@ -56,7 +56,7 @@ _GENERAL: dict[str, tuple[str | Callable[..., "Answer"], Traits]] = {
 }
 # The modules of baselines/ that are more than a plain baseline.
 _SPECIAL_BASELINES = {
-    "apxopt": Traits("baseline", stepwise=True, compresses=False),
+    "apxopt": Traits("baseline", stepwise=True, compresses=False, repeats=True),  # ROUGE can reward a repeat
     "corank": Traits("baseline", translates=True),
     "extract-translate": Traits("baseline", translates=True),
     "translate-extract": Traits("baseline", translates=True),

@@ -115,6 +115,17 @@ class Task:
         costs = None if self.unit == "sentences" and form.n == len(self.document.sentences) else self.costs
         return Problem(form, self.budget, costs, rules)
 
+    def without_repeats(self, problem: Problem) -> Problem:
+        """The problem with one copy of each sentence: one that is forced in, else the first allowed."""
+        if self.instance.numeric is not None or problem.form.splits_sentences:
+            return problem
+        originals, space = self.document.originals, problem.space
+        if len(originals) != problem.n:
+            return problem
+        candidates = np.concatenate([space.forced, np.flatnonzero(space.allowed)])
+        copies = np.delete(candidates, np.unique(originals[candidates], return_index=True)[1])
+        return problem.fixing(exclude=copies.tolist()) if len(copies) else problem
+
     def problem(self, objective: Objective) -> Problem:
         """The objective on this instance, built once. A sum keeps the constraints of all its terms."""
         if objective.signature not in self._problems:

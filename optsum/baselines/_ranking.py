@@ -5,10 +5,12 @@ from functools import wraps
 from typing import Any, Concatenate, ParamSpec
 
 import numpy as np
+from scipy import sparse
 
 from optsum.algorithms.heuristics.orderings import Basket, lead
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.errors import NotApplicable
+from optsum.forms.base import Form
 from optsum.forms.compression import Compression
 from optsum.forms.functions import Additive
 from optsum.jit import clock
@@ -26,6 +28,30 @@ def sentences_of(task: Task, problem: Problem) -> Document:
     return task.document
 
 
+def places(document: Document) -> np.ndarray:
+    """Each sentence's place in its own document, from 0."""
+    return np.arange(len(document.sources)) - np.searchsorted(document.sources, document.sources)
+
+
+def in_first_sentences(document: Document, counts: sparse.csr_array) -> np.ndarray:
+    """For each column, whether the first sentence of some document holds it."""
+    return counts[np.flatnonzero(places(document) == 0)].sum(axis=0) > 0
+
+
+def without_short(problem: Problem, document: Document, min_words: int) -> Problem:
+    """The problem without sentences under `min_words` words, unless no other would be left."""
+    short = document.costs("words") < min_words
+    if not np.any(problem.space.allowed & ~short & (problem.costs <= problem.budget)):
+        return problem
+    return problem.fixing(exclude=np.flatnonzero(short).tolist())
+
+
+def maximize(form: Form, solver: Callable[[Problem, Run], Answer], problem: Problem, run: Run) -> Answer:
+    """The solver's set for a baseline's own `form`. Its bound and proof say nothing about the problem's."""
+    answer = solver(problem.with_form(form), run)
+    return Answer(answer.selected, timed_out=answer.timed_out)
+
+
 def whole_sentences(task: Task, problem: Problem, choose: Callable[[Problem], Answer]) -> Answer:
     """Let `choose` pick sentences. Where the items are phrases, a chosen sentence keeps all of them."""
     form = problem.form
@@ -36,7 +62,8 @@ def whole_sentences(task: Task, problem: Problem, choose: Callable[[Problem], An
     whole = Problem(
         Additive(np.zeros(count)), task.budget, np.bincount(owners, problem.costs), task.constraints
     )
-    chosen = choose(whole.fixing(exclude=np.flatnonzero(np.diff(form.chains.bounds) == 0).tolist()))
+    whole = whole.fixing(exclude=np.flatnonzero(np.diff(form.chains.bounds) == 0).tolist())
+    chosen = choose(task.without_repeats(whole))
     return chosen._replace(selected=np.flatnonzero(np.isin(owners, list(chosen.selected or ()))).tolist())
 
 

@@ -3,7 +3,6 @@
 from typing import Literal
 
 import numpy as np
-from scipy import sparse
 
 from optsum.errors import InputError
 from optsum.forms.functions import Coverage
@@ -19,10 +18,9 @@ def build(
     """
     if n < 1:
         raise InputError(f"concepts:n must be at least 1, not {n}")
-    document, sources = task.document, task.document.sources
+    document = task.document
     present = word_sets(document.concepts(1), min_count) if kind == "krimp" else document.concepts(n).sign()
-    by_source = sparse.csr_array((np.ones(len(sources)), (sources, np.arange(len(sources)))))
-    in_documents, in_sentences = (by_source @ present).sign().sum(axis=0), present.sum(axis=0)
+    in_documents, in_sentences = document.documents_holding(present), present.sum(axis=0)
     # Documents that share too little to fill the budget count by sentence, and at last nothing is pruned.
     for weights, least in ((in_documents, max(min_count, 2)), (in_sentences, min_count), (in_sentences, 0)):
         if task.costs @ (present @ (weights >= least) > 0) > task.budget:

@@ -10,7 +10,9 @@ from optsum.text.languages import NAMES, SEGMENTED, cjk_language, script_languag
 
 SHORTEST = 50  # characters
 _SLICES, _SLICE = 8, 150  # a long text is sampled throughout, as it may open in another language
-_ENGLISH = re.compile(r" (?:and|to|with|that|from|this|have|were|said|says|his|you|after|been|by) ")
+_ENGLISH = re.compile(
+    r" (?:and|to|has|she|with|that|from|this|have|were|said|says|his|you|after|been|by|before|over|their) "
+)
 _ENGLISH_EVERY = 200  # characters; one of the commonest words comes about every 70 in English
 _WORD, _LATIN = re.compile(r"[^\W\d_]+"), re.compile("[a-z\xe0-\u024f\u1e00-\u1eff]")
 _ALIASES = {"iw": "he"}

@@ -15,7 +15,7 @@ from optsum.text.languages import SEGMENTED
 from optsum.text.ngrams import Ngram, count_ngrams, ngram_totals, number_ngrams
 from optsum.text.sentences import split_sentences
 from optsum.text.settings import TextSettings
-from optsum.text.tokens import length, tokenizer
+from optsum.text.tokens import length, tokenizer, words
 
 MAX_SIMILARITIES = 100_000_000  # 1.2 GB; any 10,000 sentences fit
 MAX_TREE_SENTENCES = 3_000
@@ -74,6 +74,13 @@ class Document:
         sizes = [len(group) for group in self._sentences_by_source]
         return np.repeat(np.arange(len(sizes)), sizes)
 
+    @cached_property
+    def originals(self) -> np.ndarray:
+        """For each sentence, the index of the first that differs at most in case, spaces and punctuation."""
+        first: dict[str, int] = {}
+        keys = (" ".join(words(sentence, characters=True)) or sentence for sentence in self.sentences)
+        return np.array([first.setdefault(key, index) for index, key in enumerate(keys)])
+
     @property
     def references(self) -> tuple[str, ...]:
         if not self.instance.references:
@@ -107,6 +114,11 @@ class Document:
             return count_ngrams(tokens, n, columns), list(columns)
 
         return self.once(("counts", n, drop_stopwords), compute)
+
+    def documents_holding(self, counts: csr_array) -> np.ndarray:
+        """For each column of a matrix with a row for each sentence, the number of documents that hold it."""
+        size = len(self.sources)
+        return (csr_array((np.ones(size), (self.sources, np.arange(size)))) @ counts).sign().sum(axis=0)
 
     def reference_counts(self, n: int) -> tuple[csr_array, np.ndarray, np.ndarray]:
         """Counts of the references' n-grams in each sentence and in each reference, and sentence totals.

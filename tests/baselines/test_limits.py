@@ -13,7 +13,7 @@ from optsum.jit import clock
 WORDS = ["storm", "port", "ferry", "good", "bad", "school", "rain", "wind", "late", "great", "awful"]
 TEXT = [" ".join(np.random.default_rng(seed).choice(WORDS, 6)) + "." for seed in range(40)]
 RANKERS = ["textrank", "lexrank", "lexrank:vectors=lda", "discourse-rank", "mincut", "volume"]
-PICKERS = ["mmr", "ler-sm"]
+PICKERS = ["mmr", "ler-sm", "centroid", "dpp", "greedy-kl"]
 BILINGUAL = ["corank", "extract-translate", "translate-extract"]
 
 
