@@ -45,8 +45,8 @@ def test_lexrank_equals_networkx(threshold):
 
 
 def test_mmr_avoids_a_repeat():
-    """Only pure relevance takes the same sentence twice; a forced sentence counts as chosen."""
-    text = ["Storm closed port.", "Storm closed port.", "Schools reopen."]
+    """Only pure relevance takes a near copy; a forced sentence counts as chosen."""
+    text = ["Storm closed port.", "Storms close ports.", "Schools reopen."]
 
     def chosen(solver, **options):
         return optsum.summarize(text, 2, solver=solver, unit="sentences", **options).selected
