@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.spatial.distance import cdist
 from scipy.special import entr, rel_entr
 
 from optsum import objectives as forms
@@ -149,6 +150,24 @@ def embedding_facility_location(rng, n):
     units = points / np.linalg.norm(points, axis=1, keepdims=True)
     form = forms.EmbeddingFacilityLocation(points)
     return Function(form, lambda sets: best_entries(sets, units @ units.T).sum(axis=1))
+
+
+def medoids(rng, n):
+    """Points on a grid tie and coincide; past eight axes, distances come from inner products."""
+    shape = (n, pick(rng, 1, 2, 3, 10))
+    points = rng.integers(1, 5, shape).astype(float) if rng.random() < 0.5 else rng.normal(size=shape)
+    metric, worth = pick(rng, "euclidean", "sqeuclidean", "cityblock", "cosine"), numbers(rng, n)
+    distances = cdist(points, points, metric)
+    if rng.random() < 0.7:
+        form = forms.Medoids(points, metric, worth)
+    else:
+        distances = distances.clip(0) + pick(rng, 0, 1) * rng.integers(0, 3, (n, n))
+        form = forms.Medoids(distances=distances, weights=worth)
+
+    def values(sets):
+        return -np.where(sets[:, :, None] > 0, distances, form.far).min(axis=1) @ worth
+
+    return Function(form, values, form.far * worth.sum())
 
 
 CONCAVE = {"sqrt": np.sqrt, "log": np.log1p, "exp": lambda totals: -np.expm1(-totals)}
@@ -390,6 +409,7 @@ FAMILIES = SEPARABLE | {
     "signed, near ties": partial(saturation, draw=near_ties, signed=True),
     "signed, scales far apart": partial(saturation, draw=far_apart, signed=True),
     "embeddings": embedding_facility_location,
+    "medoids": medoids,
     "nearest distance": nearest_distance,
     "pairwise": pairs,
     "graph cut": graph_cut,

@@ -3,6 +3,7 @@
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.metrics.pairwise import kernel_metrics, pairwise_distances, pairwise_kernels
 from sklearn.utils import _safe_indexing
@@ -12,7 +13,14 @@ from optsum.errors import InputError, unknown_name
 from optsum.forms.arrays import as_vector, looks_like_distances, read_once
 from optsum.forms.base import Form
 from optsum.forms.functions import binding_alpha
-from optsum.objectives import Coverage, FacilityLocation, FeatureBased, SaturatedCoverage
+from optsum.forms.medoids import METRIC_NAMES, Medoids
+from optsum.objectives import (
+    Coverage,
+    EmbeddingFacilityLocation,
+    FacilityLocation,
+    FeatureBased,
+    SaturatedCoverage,
+)
 from optsum.solving import solve
 
 _ON_SIMILARITIES = ("facility-location", "saturated-coverage")
@@ -24,9 +32,9 @@ class SubsetSelector(TransformerMixin, BaseEstimator):
 
     `objective` is a name, or a function from the data (a row for each candidate) to an objective.
     `metric` is a kernel of `sklearn.metrics.pairwise_kernels`, "precomputed" for similarities, or the name
-    of a distance, which is subtracted from the largest. `alpha` is that of saturated coverage, by default
-    one that leaves the budget binding. After `fit`, `selected_` holds the indices and `result_` the value,
-    status and bound.
+    of a distance, which makes facility location `Medoids` and is otherwise subtracted from the largest.
+    `alpha` is that of saturated coverage, by default one that leaves the budget binding. After `fit`,
+    `selected_` holds the indices and `result_` the value, status, bound and assignment.
 
     >>> SubsetSelector(1, metric="euclidean").fit([[0], [1], [5]]).selected_.tolist()
     [1]
@@ -62,6 +70,13 @@ class SubsetSelector(TransformerMixin, BaseEstimator):
             return _ON_FEATURES[self.objective](data)
         if self.objective not in _ON_SIMILARITIES:
             raise unknown_name("objective", self.objective, [*_ON_SIMILARITIES, *_ON_FEATURES])
+        if self.objective == "facility-location" and self.metric != "precomputed":
+            if self.metric == "cosine" and not sparse.issparse(data):
+                return EmbeddingFacilityLocation(data)
+            if not self._by_kernel:
+                if self.metric in METRIC_NAMES and not sparse.issparse(data):
+                    return Medoids(data, self.metric)
+                return Medoids(distances=pairwise_distances(data, metric=self.metric))
         similarity = self._similarity(data)
         if self.objective == "facility-location":
             return FacilityLocation(similarity)
@@ -71,6 +86,10 @@ class SubsetSelector(TransformerMixin, BaseEstimator):
         share = self.budget / total if total else 1.0
         return SaturatedCoverage(similarity, binding_alpha(share) if self.alpha is None else self.alpha)
 
+    @property
+    def _by_kernel(self) -> bool:
+        return callable(self.metric) or self.metric in kernel_metrics()
+
     def _similarity(self, data: Any) -> Any:
         if self.metric == "precomputed":
             if looks_like_distances(data):
@@ -79,7 +98,7 @@ class SubsetSelector(TransformerMixin, BaseEstimator):
                     "d.max() - d. If they are similarities, pass a class such as objective=FacilityLocation"
                 )
             return data
-        if callable(self.metric) or self.metric in kernel_metrics():
+        if self._by_kernel:
             return pairwise_kernels(data, metric=self.metric)
         distances = pairwise_distances(data, metric=self.metric)
         return distances.max() - distances

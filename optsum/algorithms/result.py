@@ -1,7 +1,14 @@
 """What a solve returns."""
 
 import html
-from dataclasses import dataclass, field
+from dataclasses import InitVar, dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from optsum.forms.base import Form, Sum
+from optsum.jit.kernel import Floats, Ints
 
 _SHOWN = ("selected", "value", "cost", "status", "upper_bound", "guarantee", "seconds")
 
@@ -22,6 +29,45 @@ class Result:
     note: str = ""
     has_ratio: bool = True
     timed_out: bool = False  # a time limit cut the solver short, as `note` then says
+    is_loss: bool = False  # the value is minus a loss
+    form: InitVar[Form | None] = None  # kept only to work out `assignment` if that is asked for
+
+    def __post_init__(self, form: Form | None) -> None:
+        vars(self)["form"] = form
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_served": self._served, "form": None}
+
+    @property
+    def loss(self) -> float | None:
+        """For `Medoids`, the summed distance to the nearest chosen item."""
+        return 0.0 - self.value if self.is_loss else None
+
+    @property
+    def loss_bound(self) -> float | None:
+        """No set has a smaller loss."""
+        return 0.0 - self.upper_bound if self.is_loss and self.upper_bound is not None else None
+
+    @property
+    def assignment(self) -> Ints | None:
+        """For facility location, the chosen item that represents each point, or -1 if none does."""
+        return self._served[0]
+
+    @property
+    def weights(self) -> Floats | None:
+        """For facility location, the weight of the points that each item of `selected` represents."""
+        return self._served[1]
+
+    @cached_property
+    def _served(self) -> tuple[Ints | None, Floats | None]:
+        """Of a sum, the first term that is facility location counts, without its factor."""
+        form = vars(self)["form"]
+        for _, term in form.terms if isinstance(form, Sum) else [(1.0, form)]:
+            if term is not None and (view := term.facilities):
+                holders = view.ranking(self.selected, 1)[1][0, view.is_max]
+                totals = np.bincount(holders + 1, view.weights[view.is_max], view.n + 1)
+                return holders, totals[1:][self.selected]
+        return None, None
 
     @property
     def gap(self) -> float | None:
@@ -33,13 +79,18 @@ class Result:
         """The share of the optimum that this set is proven to reach."""
         return ratio(self.value, self.upper_bound) if self.has_ratio else None
 
+    @property
+    def _shown(self) -> tuple[str, ...]:
+        renamed = {"value": "loss", "upper_bound": "loss_bound"} if self.is_loss else {}
+        return tuple(renamed.get(name, name) for name in _SHOWN)
+
     def __repr__(self) -> str:
-        names = (*_SHOWN, "note") if self.note else _SHOWN
+        names = (*self._shown, "note") if self.note else self._shown
         return f"Result({', '.join(f'{name}={getattr(self, name)!r}' for name in names)})"
 
     def _repr_html_(self) -> str:
         rows = []
-        for name in (*_SHOWN, "ratio_at_least", "note"):
+        for name in (*self._shown, "ratio_at_least", "note"):
             value = getattr(self, name)
             if value not in (None, ""):
                 text = f"{value:.6g}" if isinstance(value, float) else str(value)

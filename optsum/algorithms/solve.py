@@ -16,7 +16,7 @@ from optsum.algorithms.tidy import tidy
 from optsum.algorithms.tolerance import NOISE, noise
 from optsum.algorithms.watch import Stopped, Watch
 from optsum.errors import SolverError
-from optsum.forms.base import Scaled
+from optsum.forms.base import Form, Scaled, Sum
 from optsum.forms.functions import Additive
 from optsum.jit import clock
 
@@ -24,6 +24,8 @@ Solver = Callable[[Problem, Run], Answer]
 
 _REPAIR_GRACE = 0.1  # seconds, even past a user's limit: a set that breaks a constraint is of no use
 _REPAIR_GAP = 0.2
+_DROWNED = "The largest distance is so far above this loss that rounding could hide a better set; cap it."
+_LOSS_PRECISION = 1e-7  # the largest share of a loss that rounding may hide in a proof
 _TIDY_GRACE = 0.05  # seconds, even after a proof that came past the limit
 _STOPPED = "The solve was stopped early; a longer one may give a better set or bound."
 
@@ -87,6 +89,12 @@ def _checked(problem: Problem, run: Run, began: float, answer: Answer) -> Result
     if not problem.feasible(selected):
         raise SolverError(f"returned {selected}, which is over the budget or breaks a constraint")
     value = form.value(selected)
+    note = _note(problem, answer)
+    if form.is_loss:
+        if answer.proven and _drowned(form, selected, value):
+            answer, note = answer._replace(proven=False, bound=value), _DROWNED
+        bound = answer.bound + NOISE * abs(form.empty_value)
+        answer = answer._replace(bound=min(bound, max(form.highest, value)))
     return Result(
         selected=selected,
         value=value,
@@ -97,10 +105,24 @@ def _checked(problem: Problem, run: Run, began: float, answer: Answer) -> Result
         seconds=seconds,
         order=list(answer.selected),
         method=answer.method,
-        note=f"{_note(problem, answer)} {form.note}".strip(),
+        note=f"{note} {form.note}".strip(),
         has_ratio=form.has_ratio,
         timed_out=bool(answer.timed_out),
+        is_loss=form.is_loss,
+        form=form,
     )
+
+
+def _drowned(form: Form, selected: list[int], value: float) -> bool:
+    """Solvers work on gains over the empty set. Whether their rounding could swamp this far smaller loss."""
+    doubt = NOISE * abs(form.empty_value)
+    if doubt <= _LOSS_PRECISION * abs(value):
+        return False
+    terms = form.terms if isinstance(form, Sum) else [(1.0, form)]
+    loss = sum(abs(weight * term.value(selected)) for weight, term in terms if term.is_loss)
+    if doubt <= _LOSS_PRECISION * loss or loss <= min(doubt, NOISE):
+        return False
+    return not (doubt < 0.5 and form.facilities and form.facilities.whole_near(selected))
 
 
 def _answer(problem: Problem, solver: Solver, run: Run) -> Answer:

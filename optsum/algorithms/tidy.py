@@ -15,6 +15,7 @@ from optsum.jit.timer import Timer, expired, interrupted, new_timer
 _DROPPED = -1
 # Chosen items times stored entries. Beyond this, an item is only swapped for one worth the same alone.
 _MOST_WORK = 3e7
+_MOST_READ = 1e6  # entries of facility location, beyond which only the largest are read
 
 
 @leaf
@@ -74,6 +75,11 @@ def tidy(problem: Problem, selected: Sequence[int], deadline: float = np.inf) ->
     Also tells whether it got through all items before `deadline`.
     """
     form, space = problem.form, problem.space
+    if form.size > _MOST_READ and (view := form.facilities) and view.pure:
+        try:  # only entries as large as the set's own can make an item idle or take its place
+            form = view.above(view.levels(selected, 1, deadline), deadline=deadline)
+        except TimeoutError:
+            return sorted(selected), False
     forced = space.forced.tolist()
     items = np.array(sorted(set(selected).difference(forced)), dtype=np.int64)
     twins_only = bool(len(items) * (form.size + problem.n) > _MOST_WORK)

@@ -34,6 +34,7 @@ class Form(ABC):
     note: str = ""  # what a reader of any result on this function must know
     splits_sentences = False  # its items are parts of sentences, so it takes no weight and joins no sum
     is_loss = False  # its value is minus a loss, which results then state
+    highest = math.inf  # a value that no set passes, known without any work
     merges = False  # a sum of such forms is made one form at once, by `join`
     row_width: int | None = None  # the columns of a row that `given` takes; None if it takes no rows
     _seen: "tuple[Form, sparse.csr_array] | None" = None  # it is that form's gain over those rows

@@ -12,6 +12,8 @@ from optsum.forms.shapes import MAX
 from optsum.forms.tiles import Tiles, loop
 from optsum.jit.kernel import Flags, Floats, Ints
 
+MOST_STORED = 1 << 22  # entries worked out in advance, for the algorithms that go item by item
+
 
 @loop
 def _keep_best(
@@ -30,7 +32,7 @@ def _keep_best(
 class SparseEntries:
     """A sparse matrix with the methods of `Tiles`."""
 
-    error, spatial = 0.0, True
+    error, spatial, worked_out = 0.0, True, False
 
     def __init__(self, matrix: sparse.csr_array) -> None:
         self.matrix, (self.n, self.width) = matrix, matrix.shape
@@ -82,6 +84,8 @@ class Facilities:
         self.additive: Floats = outline.additive
         self.is_max: Flags = outline.shapes == MAX
         self.pure, self.width = bool(self.is_max.all()), len(self.weights)
+        # Then the form's own kernel is slow, and algorithms should work on lists.
+        self.unstored = any(part.worked_out and part.n * part.width > MOST_STORED for part in parts)
         ends = np.cumsum([part.width for part in parts])
         self._spans = [slice(end - part.width, end) for part, end in zip(parts, ends)]
 
@@ -145,6 +149,15 @@ class Facilities:
         Columns that are not MAX keep all entries of these items.
         """
         return self.outline.with_matrix(self.lists(levels, items, deadline))
+
+    def levels(self, items: Any, depth: int, deadline: float = math.inf) -> Floats:
+        """Just below `kth_best`, so that lists above them hold each column's `depth` best of `items`."""
+        return np.maximum(self.kth_best(items, depth, deadline) * (1 - 1e-15) - 2 * self.errors, 0)
+
+    def whole_near(self, items: Any) -> bool:
+        """Whether the weights, the additive term and all entries that could improve on `items` are whole."""
+        entries = self.lists(self.levels(items, 1)).data
+        return not any((numbers % 1).any() for numbers in (self.weights, self.additive, entries))
 
     def gains(self, levels: Floats, items: Ints, deadline: float = math.inf) -> Floats:
         """For each of `items`, its additive term plus what it adds to MAX columns that stand at `levels`."""

@@ -17,7 +17,7 @@ from optsum.forms.shapes import MAX
 from optsum.forms.tiles import Tiles
 from optsum.jit.kernel import Floats
 
-MOST_STORED = 1 << 24  # entries, for the algorithms that go item by item
+_MOST_STORED = 1 << 25  # entries, for an algorithm that can only go item by item
 _BATCH = 64
 
 
@@ -40,7 +40,7 @@ class TiledLocation(Form):
 
     @cached_property
     def _stored(self) -> Separable | None:
-        if self.size > MOST_STORED:
+        if self.size > _MOST_STORED:
             return None
         entries = self.tiles.entries(np.arange(self.n))
         return Separable(np.maximum(entries, 0, out=entries), MAX, self.weights, constant=self.constant)

@@ -35,7 +35,7 @@ class Medoids(TiledLocation):
     """
 
     tiles: PointTiles | MatrixTiles
-    is_loss = True
+    is_loss, highest = True, 0.0
 
     def __init__(
         self, points: Any = None, metric: str = "euclidean", weights: Any = None, *, distances: Any = None

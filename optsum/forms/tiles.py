@@ -87,6 +87,7 @@ class Tiles(ABC):
     sign: float
     error = 0.0  # by which two computations of one entry may differ
     spatial = False  # whether passes skip far pairs, and so cost about as much as what they find
+    worked_out = True  # whether the entries are not there to be read as they are
     height = 128  # of a tile
 
     @abstractmethod
@@ -180,6 +181,7 @@ class MatrixTiles(Tiles):
         self, matrix: Floats, offsets: Floats, sign: float = 1.0, picked: Ints | None = None
     ) -> None:
         self.matrix, self.offsets, self.sign, self.n = frozen(matrix, None), offsets, sign, len(matrix)
+        self.worked_out = sign < 0
         self._picked = picked  # the columns of `matrix` that count, if not all
         self.height = max(_TILE // max(self.width, 1), 1)
 

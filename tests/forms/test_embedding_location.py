@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import optsum
-from optsum.forms import embedding_location, location
+from optsum.forms import embedding_location, facilities, location
 from optsum.forms.gram import unit_rows
 from optsum.objectives import Additive, Cosine, EmbeddingFacilityLocation, FacilityLocation
 
@@ -43,7 +43,8 @@ def test_few_items_keep_every_cosine():
 def test_many_items_give_the_same_function_without_a_matrix(monkeypatch, n, solver):
     """Set, value, bound and status are those of all pairs, also after seen rows."""
     monkeypatch.setattr(embedding_location, "MOST_STORED_BYTES", 0)
-    monkeypatch.setattr(location, "MOST_STORED", 0)
+    monkeypatch.setattr(location, "_MOST_STORED", 0)
+    monkeypatch.setattr(facilities, "MOST_STORED", 1000)
     weights = np.arange(n) % 3
     form, dense = EmbeddingFacilityLocation(VECTORS[:n], weights), FacilityLocation(COSINES[:n, :n], weights)
     assert form.separable is None and not form.note

@@ -7,6 +7,8 @@ import numpy as np
 
 from optsum.algorithms.heuristics.growing import grow
 from optsum.algorithms.heuristics.guarantees import HALF, guarantee
+from optsum.algorithms.heuristics.swaps import sampled_greedy
+from optsum.algorithms.heuristics.tiled_greedy import gain_bound, opening
 from optsum.algorithms.knapsack import pack
 from optsum.algorithms.partial import Incumbent, Partial, beats, begin, fits, new_incumbent, offer, push
 from optsum.algorithms.problem import Answer, Problem, Run, Space
@@ -23,6 +25,7 @@ from optsum.algorithms.queue import (
     rekey,
 )
 from optsum.errors import InputError
+from optsum.forms import facilities
 from optsum.forms.compression import Compression
 from optsum.jit.clock import now
 from optsum.jit.compiled import run_kernel
@@ -201,6 +204,11 @@ def _run(problem: Problem, run: Run, variant: _Variant, ratio: float | None = No
     form, eager = problem.form, problem.form.eager
     if isinstance(form, Compression):  # its items cannot be added one at a time
         return grow(form, problem, run, variant.r)
+    view = (
+        form.facilities if form.size > facilities.MOST_STORED and variant == _Variant(r=variant.r) else None
+    )
+    if view and view.unstored and view.pure:
+        return _unstored(problem, run, view, variant.r, ratio)
     if eager and problem.budget * problem.n <= eager.most_items * problem.costs.sum():
         kernel, state, lazy = eager.kernel, eager.state, False
     else:
@@ -210,6 +218,28 @@ def _run(problem: Problem, run: Run, variant: _Variant, ratio: float | None = No
     items, size, bound, finished, bounded = run_kernel(_greedy, kernel, problem.space, state, plan)
     selected, ratio = items[:size].tolist() if size >= 0 else None, ratio if finished else None
     return Answer(selected, form.empty_value + bound, guarantee=ratio, timed_out=not bounded)
+
+
+def _unstored(
+    problem: Problem, run: Run, view: facilities.Facilities, r: float, ratio: float | None
+) -> Answer:
+    """Greedy in batches, until the entries that still count can be listed for the compiled loop."""
+    deadline = run.hard_deadline
+    fallback = sampled_greedy(problem, run) if deadline < math.inf else None
+    try:
+        order, single, bound, finished = opening(problem, view, r, deadline)
+        if not finished:
+            lists = view.above(view.levels(order, 1, deadline), deadline=deadline)
+            rest = _run(problem.with_form(lists).fixing(include=order), run, _Variant(r=r))
+            if rest.timed_out:
+                raise TimeoutError
+            order += (rest.selected or [])[len(order) :]
+            view = lists.facilities
+    except TimeoutError:
+        return Answer(fallback, method="sampled", timed_out=True)
+    bound = min(bound, gain_bound(problem, view, order, deadline))
+    sets = [selected for selected in (order, single) if problem.feasible(selected)]
+    return Answer(max(sets, key=problem.value, default=None), bound, guarantee=ratio)
 
 
 def greedy(problem: Problem, run: Run, *, r: float = 1.0, fill: bool = False) -> Answer:

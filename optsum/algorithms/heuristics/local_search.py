@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from optsum.algorithms.bounds.lagrangian.linear import applies, linear_bound
+from optsum.algorithms.heuristics import swaps
 from optsum.algorithms.heuristics.covering.population import coverage_search
 from optsum.algorithms.heuristics.greedy import greedy_floor
 from optsum.algorithms.heuristics.neighbours import Index, index_of, take_out, update_gains
@@ -138,7 +139,12 @@ def _tabu(kernel: Any, space: Space, state: Floats, index: Index, plan: _Plan, b
 
 
 def local_search(problem: Problem, run: Run, *, patience: int = 0) -> Answer:
-    """Tabu search from greedy's set, until `patience` moves bring nothing (default n^2/2). No guarantee."""
+    """Tabu search from greedy's set, until `patience` moves bring nothing (default n^2/2). No guarantee.
+
+    Large facility location gets the swap search, and `patience` further kicks.
+    """
+    if swaps.outruns_tabu(problem):
+        return swaps.iterated_swaps(problem, run, patience)
     return improve(problem, run, greedy_floor(problem, run), patience)
 
 

@@ -10,6 +10,7 @@ from scipy import sparse
 from optsum.algorithms.heuristics.samples import by_weight, central, spread, tour
 from optsum.algorithms.heuristics.swap_descent import Plan, search_lists
 from optsum.algorithms.heuristics.swap_moves import as_lists
+from optsum.algorithms.heuristics.tiled_greedy import gain_bound
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.algorithms.queue import new_seed
 from optsum.forms.facilities import Facilities, SparseEntries
@@ -31,6 +32,7 @@ T = {
     "per": 24,
 }
 _FEW_ENTRIES, _MOST_ENTRIES = 200_000, 16_000_000  # in the lists of one round
+_KICK_ROWS = 100  # about the visits of one kick, in units of items times columns of one cluster
 _MOST_PAIRS = 1e9  # that one round may work out
 
 
@@ -71,8 +73,7 @@ class _Search:
 
     def cut_lists(self, view: Facilities, items: Ints, depth: int, deadline: float) -> SparseEntries:
         """The entries of `items` and the members, down to each column's member of rank `depth`."""
-        levels = view.kth_best(self.selected, depth, deadline)
-        levels = np.maximum(levels * (1 - 1e-15) - 2 * view.errors, 0)
+        levels = view.levels(self.selected, depth, deadline)
         return SparseEntries(view.lists(levels, np.union1d(items, self.selected), deadline))
 
     def swap(self, view: Facilities, items: Ints, kick_work: float = 0.0) -> int:
@@ -108,7 +109,16 @@ class _Search:
         return view.among(*by_weight(columns, view.weights, count, self.random))
 
     def grow(self, order: Ints) -> None:
-        """Greedy on samples that grow with the set."""
+        """Greedy on samples that grow with the set. If time runs out, any items that fit fill it."""
+        try:
+            self._grow_on_samples(order)
+        except TimeoutError:
+            view = self.facilities
+            nothing = SparseEntries(sparse.csr_array((view.n, view.width)))
+            harmless = frozen(np.where(view.additive < 0, 0.0, 1.0))
+            self.on_lists(nothing, view, self.allowed, additive=harmless, swapping=False, deadline=math.inf)
+
+    def _grow_on_samples(self, order: Ints) -> None:
         space, deadline = self.problem.space, self.run.hard_deadline
         items = order[space.allowed[order]]
         fitting = np.searchsorted(np.sort(space.costs[items]).cumsum(), space.capacity, side="right")
@@ -119,13 +129,6 @@ class _Search:
             drawn = spread(items, max(T["cand"] * target, 100), self.random)
             lists = self.cut_lists(view, drawn, 1, deadline)
             self.on_lists(lists, view, drawn, most_items=target, swapping=False, deadline=deadline)
-
-    def fill_anyhow(self) -> None:
-        """With no time left: any items that fit and do no harm."""
-        view = self.facilities
-        nothing = SparseEntries(sparse.csr_array((view.n, view.width)))
-        harmless = frozen(np.where(view.additive < 0, 0.0, 1.0))
-        self.on_lists(nothing, view, self.allowed, additive=harmless, swapping=False, deadline=math.inf)
 
     def shortlist(self, view: Facilities, count: int) -> Ints:
         """Items from the middle of each cluster, and some from where the columns are served worst."""
@@ -146,22 +149,24 @@ class _Search:
     def start_quickly(self, effort: float) -> None:
         """Grow a set, search on a sample, and refine on all columns."""
         order, view = tour(self.facilities, self.random), self.facilities.rough
-        try:
-            self.grow(order)
-        except TimeoutError:
-            self.fill_anyhow()
-            raise
+        if self.whole and self.whole.matrix.nnz <= _MOST_ENTRIES / 8:
+            self.on_lists(self.whole, view, self.allowed, swapping=False, deadline=math.inf)
+            self.descend(effort * min(50 * self.whole.matrix.nnz, 1e8))
+            return
+        self.grow(order)
         size, count = view.n * view.width, max(len(self.selected), 1)
         entries = min(max(size / T["share"], _FEW_ENTRIES), _MOST_ENTRIES)
         work = effort * min(max(size, 1e6), 4e8)
-        sample = self.sample(order, max(T["cols"] * count, T["mincols"]))
         items = order[self.problem.space.allowed[order]]
         if 2 * T["items"] * count < len(items):
-            for kick_work in 0, T["k1"] * work:
-                drawn = min(
-                    max(T["items"] * count, T["minitems"]), self.most_candidates(sample, _MOST_ENTRIES)
-                )
-                self.swap(sample, spread(items, drawn, self.random), kick_work)
+            sample = self.sample(order, max(T["cols"] * count, T["mincols"]))
+            few = min(max(T["items"] * count, T["minitems"]), self.most_candidates(sample, entries))
+            self.swap(sample, spread(items, few, self.random))
+            if not view.parts[0].spatial:  # in many dimensions, few items are near the middle of anything
+                self.swap(sample, spread(items, self.most_candidates(sample, entries), self.random))
+                self.swap(sample, self.shortlist(view, few), T["k1"] * work)
+            else:
+                self.swap(sample, spread(items, few, self.random), T["k1"] * work)
         for turn in range(T["rounds"]):
             self.report()
             items = self.shortlist(view, self.most_candidates(view, entries))
@@ -196,8 +201,37 @@ def quick_start(problem: Problem, run: Run, effort: float = 1.0) -> list[int]:
     """
     search = _Search(problem, run, ())
     with suppress(TimeoutError):
-        if search.whole:
-            search.descend(effort * min(20 * search.whole.matrix.nnz, 1e8))
-        else:
-            search.start_quickly(effort)
+        search.start_quickly(effort)
     return search.selected.tolist()
+
+
+def sampled_greedy(problem: Problem, run: Run) -> list[int]:
+    """A full set at once, however little time there is."""
+    search = _Search(problem, run, ())
+    search.grow(tour(search.facilities, search.random))
+    return search.selected.tolist()
+
+
+def outruns_tabu(problem: Problem) -> bool:
+    """Tabu search rates moves the slow way, but is the better at trading one item for several."""
+    size = problem.form.size
+    return (
+        size > _FEW_ENTRIES and applies(problem) and (size > 20 * _FEW_ENTRIES or not np.ptp(problem.costs))
+    )
+
+
+def iterated_swaps(problem: Problem, run: Run, kicks: int = 0) -> Answer:
+    """The quick start. Given `kicks` or a better set of the user's, the search goes on among all items."""
+    search, timed_out, bound = _Search(problem, run, ()), False, math.inf
+    view = search.facilities
+    try:
+        search.start_quickly(1.0)
+        own = search.selected.tolist()
+        if (start := run.starting_set(problem, own)) is not own or kicks > 0:
+            search.selected = np.array(start, dtype=np.int64)
+            search.descend(max(kicks, 0) * _KICK_ROWS * view.n * view.width / max(len(own), 1) ** 2)
+        if not view.unstored:  # the pass is cheap
+            bound = gain_bound(problem, view, search.selected.tolist(), run.deadline)
+    except TimeoutError:
+        timed_out = True
+    return Answer(search.selected.tolist(), bound, method="swaps", timed_out=timed_out)
