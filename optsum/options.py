@@ -41,6 +41,9 @@ class ReadingOptions(TypedDict, total=False):
     records_field: str | None
     columns: Names | None
     delimiter: str | None
+    sheet: str | None
+    references: Any  # a path or several
+    cluster: bool | None
     translation: File | None
     alignment: File | None
     alignment_base: int | None

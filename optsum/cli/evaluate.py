@@ -11,14 +11,7 @@ from optsum.cli.running import Run, running
 from optsum.io.output import check_new, choose_format
 
 _given = options.together(
-    option(
-        "--references",
-        "reference_columns",
-        multiple=True,
-        metavar="FILE",
-        help="One reference a line; each PATH then has one summary a line. Repeatable.",
-    ),
-    option("--source", metavar="FILE", help="With --references: one source text a line."),
+    option("--source", metavar="PATH", help="With --references: one source text a line, or a file."),
     option(
         "--summary-field",
         metavar="NAMES",
@@ -82,18 +75,22 @@ _scores = options.together(
 def command(run: Run, paths: tuple[str, ...], table_file: str | None, **given: Any) -> None:
     """Score summaries with ROUGE and other metrics, with intervals and a paired test.
 
-    PATH holds records with `summary` and `references`; or, with --references, one summary a line; or a
-    data set with references, on which systems are run between floors (random, lead) and ceilings (apxopt,
-    oracle). jsonl, csv and parquet give a row for each record and system; the others give the table.
+    PATH holds records with `summary` and `references`; or, with --references and no --system, one summary a
+    line or a file; or a data set with references, on which systems are run between floors (random, lead)
+    and ceilings (apxopt, oracle). jsonl, csv and parquet give a row for each record and system; the others
+    give the table.
     """
     from optsum.commands.evaluate import evaluation_plan
     from optsum.commands.evaluate.tables import FORMATS, render
-    from optsum.io.entries import system_names
+    from optsum.io.entries import holds_summaries, system_names
 
     table_format = choose_format(table_file, None, FORMATS)
     check_new(table_file, run.overwrite or run.resume)
-    aligned = given["reference_columns"] or given["source"]
-    given |= {"summaries": system_names(paths)} if aligned else {"data": paths}
+    documents = any(given[name] for name in ("systems", "objectives", "solvers", "cluster"))
+    if given["source"] or (given["references"] and not documents and all(map(holds_summaries, paths))):
+        given["summaries"], given["reference_columns"] = system_names(paths), given.pop("references")
+    else:
+        given["data"] = paths
     given = {name: value for name, value in given.items() if value is not None}
     plan, scores = evaluation_plan(flat=run.format == "csv", **given)
     rows_only = run.wants_rows and not run.out and not table_file

@@ -3,11 +3,12 @@
 import html
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from os import PathLike
 from typing import Unpack
 
 from optsum.algorithms.progress import SolveInterrupted
 from optsum.algorithms.result import Result
-from optsum.commands.inputs import sources
+from optsum.commands.inputs import single_instance, sources
 from optsum.commands.solve_rows import relate, result_row
 from optsum.errors import InputError
 from optsum.experiments.runs import Interrupted, Plan
@@ -98,26 +99,23 @@ def summarize_plan(
     )
 
 
-def summarize(
-    text: str | Sequence[str] | Instance,
+def summarize(  # type: ignore[misc]  # `references` are texts here
+    text: Sources,
     budget: float | None = None,
     objective: "ObjectiveLike | None" = None,
     solver: SolverLike = "exact",
     *,
-    references: Sequence[str] = (),
+    references: Sequence[str | PathLike] | PathLike = (),
     **options: Unpack[Options],
 ) -> Summary:
     """Summarize a text, or a list of sentences, in `budget` words (default 100) or another `unit`.
 
+    `text` may also be a `Path`, a dictionary or a data frame that holds one instance.
     `references` are for the objective `rouge`. `options` are the command line's, with underscores.
 
     >>> summarize("Cats sleep. Cats sleep all day. Dogs bark.", budget=4).text
     'Cats sleep all day.'
     """
-    if not isinstance(text, Instance):
-        given = (references,) if isinstance(references, str) else tuple(references)
-        if isinstance(text, str):
-            text = Instance("text", documents=(text,), references=given)
-        else:
-            text = Instance("text", sentences=tuple(text), references=given)
-    return summarize_task(Task(text, load_settings(**options), budget), objective, solver)
+    settings = load_settings(**options)
+    instance = single_instance(text, references, settings.reading)
+    return summarize_task(Task(instance, settings, budget), objective, solver)

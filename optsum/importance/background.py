@@ -11,8 +11,9 @@ from itertools import chain
 
 from optsum.errors import InputError
 from optsum.importance.units import Units
+from optsum.io.frames import corpus
 from optsum.io.instances import Sources, read_instances
-from optsum.io.options import one_or_many, paths_among
+from optsum.io.options import paths_among
 from optsum.io.records import Record, read_records
 
 FIT_VERSION = 1  # of a saved fit; those that state none have this layout too
@@ -33,7 +34,7 @@ class Background:
         """From instances, from paths of anything that holds text, or from the path of a saved fit."""
         if isinstance(source, Background):
             return source
-        given = one_or_many(source)
+        given = corpus(source)
         paths = paths_among(given)
         if len(given) == len(paths) == 1 and str(paths[0]).lower().endswith(".json"):
             record = next(read_records(paths))

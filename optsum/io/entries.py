@@ -1,24 +1,36 @@
 """Instances with summaries of them, from records or from line-aligned files and lists."""
 
 import os
-import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from optsum.errors import InputError
 from optsum.instance import Instance
-from optsum.io.decoding import check_text, decode_lines
-from optsum.io.field_names import ITEM_ROLES, MissingField, all_requested, listed, plain, summary_roles
+from optsum.io.field_names import (
+    ITEM_ROLES,
+    MissingField,
+    all_requested,
+    find_fields,
+    first_matching,
+    listed,
+    plain,
+    summary_roles,
+)
 from optsum.io.fields import Parts, converted, joined, untagged
-from optsum.io.instances import read_instances, record_instances
+from optsum.io.instances import read_instances
+from optsum.io.layouts import TARGET_SUFFIXES
 from optsum.io.nested import are_turns, joined_tokens
-from optsum.io.options import DEFAULTS, ReadOptions
+from optsum.io.options import DEFAULTS, ReadOptions, names
 from optsum.io.paths import with_paths
-from optsum.io.records import Record, given_records
+from optsum.io.records import RECORD_FORMATS, Record, Records, given_records
+from optsum.io.references import References, filled_length, text_lines
 from optsum.io.sources import File, reading
 
+TOPIC_NAMES = "topic topic_id instance doc"  # of a field that groups summaries
 UNNAMED = "summary"  # the system of summaries that name none
 _SAMPLE = 20  # records
 
@@ -53,14 +65,40 @@ def read_entries(
         brought = pipes_bring
     if brought:
         return record_entries(
-            given_records(data, options), summary_field, options, with_source=with_source
+            summary_records(data, options), summary_field, options, with_source=with_source
         ), True
 
-    if isinstance(first, Mapping):
-        found = record_instances(given_records(data, options), "", options)
-    else:
-        found = read_instances(data, options)
+    found = read_instances(data, options)
     return (one if isinstance(one, InputError) else Entry(one, {}) for one in found), False
+
+
+def summary_records(data: Sequence[Any], options: ReadOptions) -> Records:
+    """The records of `data`, each with the references that are kept apart for it, if any are."""
+    if not options.references:
+        yield from given_records(data, options)
+        return
+
+    def named(record: Record, number: int) -> Instance:
+        fields = with_paths(record.fields, all_requested(options))
+        topic = [] if options.id_field else first_matching(TOPIC_NAMES, tuple(fields))
+        roles = {"id": topic} if topic else find_fields(tuple(fields), options)
+        return Instance(Parts(fields, roles, options).id() or str(number), record.origin)
+
+    references, records = References.of(options), list(given_records(data, options))
+    instances = list(converted(records, named))
+    for record, one, texts in zip(records, instances, references.for_each(instances)):
+        if isinstance(one, InputError):
+            yield one
+        elif texts and isinstance(record, Record):
+            key = next(iter(names(options.references_field)), "references")
+            yield Record(record.origin, record.fields | {key: list(texts)})
+        else:
+            yield references.lacking(one)
+
+
+def holds_summaries(path: str) -> bool:
+    """Whether a path that comes with references may be one summary a line or a file."""
+    return File.at(path).suffix not in (*RECORD_FORMATS, *TARGET_SUFFIXES)
 
 
 def _are_summaries(records: Iterable[Record | InputError], options: ReadOptions) -> bool:
@@ -152,14 +190,36 @@ class _Column(NamedTuple):
             return cls(name, list(given))
         file = File.at(os.fspath(given))
         with reading(file) as stream:
-            lines = decode_lines(stream, encoding)
-            return cls(
-                file.origin, [unicodedata.normalize("NFC", check_text(line.strip())) for line in lines]
-            )
+            return cls(file.origin, text_lines(stream, encoding))
 
     def filled(self) -> int:
-        """The length without the empty lines at the end."""
-        return max((number for number, text in enumerate(self.texts, 1) if text), default=0)
+        return filled_length(self.texts)
+
+
+def folder_entries(
+    summaries: Mapping[str, Any], source: Any, options: ReadOptions, *, surely_summaries: bool
+) -> Iterator[Entry | InputError]:
+    """Each system's folder has a summary a file, paired by name with its references and its `source`."""
+    entries: dict[tuple[tuple[str, ...], int], Entry] = {}
+    sources = References.of(replace(options, references=source)) if source else None
+    for system, folder in summaries.items():
+        found = list(read_instances(folder, options))
+        yield from (one for one in found if isinstance(one, InputError))
+        instances = [one for one in found if isinstance(one, Instance)]
+        texts = ["\n".join(one.sentences or one.documents) for one in instances]
+        longest = sum(max(map(len, one.references), default=0) for one in instances)
+        if sum(map(len, texts)) > 2 * longest > 0 and not (surely_summaries or source):
+            raise InputError(
+                f"{folder}: these texts are over twice as long as their references. If they are documents, "
+                "name a --system to run; if they are summaries, add --summary-field text"
+            )
+        seen: Counter[tuple[str, ...]] = Counter()  # systems may name their files differently
+        documents = sources.for_each(instances) if sources else [() for _ in instances]
+        for one, text, own in zip(instances, texts, documents):
+            seen[one.references] += 1
+            new = Entry(replace(one, sentences=(), documents=own), {})
+            entries.setdefault((one.references, seen[one.references]), new).summaries[system] = untagged(text)
+    yield from entries.values()
 
 
 def aligned_entries(

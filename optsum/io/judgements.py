@@ -9,7 +9,7 @@ from typing import Any
 
 from optsum.errors import InputError
 from optsum.instance import Instance
-from optsum.io.entries import by_system, summary_parts, to_entry
+from optsum.io.entries import TOPIC_NAMES, by_system, summary_parts, to_entry
 from optsum.io.field_names import MissingField, first_matching, plain
 from optsum.io.fields import converted
 from optsum.io.options import ReadOptions
@@ -18,7 +18,6 @@ from optsum.text.settings import fold
 
 _TEXTS = ("sentences", "documents", "references", "background")
 _MISSING = {"", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none"}
-_TOPIC_NAMES = "topic topic_id instance doc"
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -104,7 +103,7 @@ def read_topics(
     topics: dict[Any, Topic] = {}
 
     def add(record: Record, _number: int) -> None:
-        naming = options.id_field or tuple(first_matching(_TOPIC_NAMES, tuple(record.fields))[:1])
+        naming = options.id_field or tuple(first_matching(TOPIC_NAMES, tuple(record.fields))[:1])
         parts = summary_parts(record, summary_field, replace(options, id_field=naming))
         (field_name, value), *more = parts.values("summary")
         if more:

@@ -29,18 +29,19 @@ class ReadOptions:
     records_field: str | None = None  # the path to the records inside a JSON value
     columns: Fields = ()  # the column names of a table that has no header
     delimiter: str | None = None
+    sheet: str | None = None  # of a workbook
+    references: tuple[str, ...] = ()  # files or folders of references kept apart; one path will do
+    cluster: bool = False  # each folder of documents is one instance
     translation: str | os.PathLike | None = None  # a file with the translation of each line of the input
     alignment: str | os.PathLike | None = None  # a file with each line's word links
     alignment_base: int | None = None  # 0 or 1; None: told by the links
     source_language: str | None = None  # of translated input; None: by the script
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "references", tuple(path_list(self.references or ())))
         for key, value in vars(self).items():
             if isinstance(value, list):  # options are a cache key
                 object.__setattr__(self, key, tuple(value))
-
-
-DEFAULTS = ReadOptions()
 
 
 def names(fields: Fields | None) -> list[str]:
@@ -62,3 +63,6 @@ def paths_among(given: Iterable[Any]) -> list[str | Path]:
 
 def path_list(paths: Paths) -> list[str | Path]:
     return [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+
+
+DEFAULTS = ReadOptions()

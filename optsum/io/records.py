@@ -1,4 +1,4 @@
-"""Records from JSON, JSON Lines, delimited tables and Parquet."""
+"""Records from JSON, JSON Lines, delimited tables, workbooks, Parquet and Arrow."""
 
 import ast
 import json
@@ -11,15 +11,20 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from optsum.errors import InputError
+from optsum.io.columnar import arrow_rows, parquet_rows
 from optsum.io.decoding import MAX_RECORD_CHARS, check_text, decode_lines
-from optsum.io.field_names import find_fields
+from optsum.io.field_names import ITEM_ROLES, find_fields
 from optsum.io.keyed import as_fields, keyed_records, with_ids
-from optsum.io.options import DEFAULTS, Paths, ReadOptions, names, path_list
+from optsum.io.options import DEFAULTS, Paths, ReadOptions, names, path_list, paths_among
 from optsum.io.paths import search
+from optsum.io.sheets import sheet_rows
 from optsum.io.sources import File, files_below, reading, tree
 from optsum.io.tables import table_rows
 
 TABLES, PARQUET, JSON_LINES = ("csv", "tsv", "tab"), ("parquet", "pq"), ("jsonl", "ndjson")
+WORKBOOKS, ARROW = ("xlsx", "xlsm", "xls", "ods"), ("arrow", "feather")
+SAME_FIELDS = (*TABLES, *PARQUET, *WORKBOOKS, *ARROW)  # in every record
+RECORD_FORMATS = (*SAME_FIELDS, "json", *JSON_LINES)
 
 _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
 _STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
@@ -45,7 +50,9 @@ def read_records(paths: Paths, options: ReadOptions = DEFAULTS) -> Records:
                 with reading(file) as stream:
                     records = records_in(file, stream, options)
                     if records is None:
-                        raise InputError("holds no records; use JSON, JSON Lines, CSV, TSV or Parquet")
+                        raise InputError(
+                            "holds no records; use JSON, JSON Lines, CSV, TSV, Excel, Parquet or Arrow"
+                        )
                     yield from records
             except InputError as error:
                 yield error
@@ -54,19 +61,25 @@ def read_records(paths: Paths, options: ReadOptions = DEFAULTS) -> Records:
 
 
 def given_records(data: Sequence[Any], options: ReadOptions) -> Records:
-    """The records of paths, or dictionaries as records."""
-    if data and isinstance(data[0], Mapping):
-        return (Record(f"record {number}", dict(fields)) for number, fields in enumerate(data, 1))
-    return read_records(data, options)
+    """The dictionaries among `data` as records, then the records of its paths."""
+    given = (dict(fields) for fields in data if isinstance(fields, Mapping))
+    yield from (Record(f"record {number}", fields) for number, fields in enumerate(given, 1))
+    yield from read_records(paths_among(data), options)
 
 
 def records_in(file: File, stream: BufferedReader, options: ReadOptions) -> Records | None:
     """The records of an open file, or None if it is of another kind."""
     kind = options.format or file.suffix
     if kind in PARQUET:
-        return _at_least_one(_parquet(file.origin, stream))
+        return _at_least_one(_numbered(file.origin, parquet_rows(stream)))
+    if kind in ARROW:
+        return _at_least_one(_numbered(file.origin, arrow_rows(stream)))
+    if kind in WORKBOOKS:
+        cells = sheet_rows(stream, options.sheet, lambda row: _names_a_text(row, options))
+        return _at_least_one(_table(file.origin, cells, options))
     if kind in TABLES or (kind[:4] != "json" and (options.columns or options.delimiter)):
-        return _at_least_one(_table(file.origin, decode_lines(stream, options.encoding), options))
+        rows = table_rows(decode_lines(stream, options.encoding), options.delimiter)
+        return _at_least_one(_table(file.origin, rows, options))
     if kind in ("json", *JSON_LINES) or (not options.format and _JSON_START.match(stream.peek())):
         return _at_least_one(
             _json(file.origin, decode_lines(stream, options.encoding), kind in JSON_LINES, options)
@@ -141,8 +154,7 @@ def _json_value(origin: str, line: int, text: str, options: ReadOptions, *, alon
         yield Record(place, item) if isinstance(item, dict) else InputError(f"{place}: not a JSON object")
 
 
-def _table(origin: str, lines: Iterator[str], options: ReadOptions) -> Records:
-    rows = table_rows(lines, options.delimiter)
+def _table(origin: str, rows: Iterator[tuple[int, list[str] | InputError]], options: ReadOptions) -> Records:
     header = names(options.columns)
     if not header:
         head = list(islice(rows, _TITLE_ROWS))
@@ -170,6 +182,11 @@ def _header_likeness(cells: list[str], options: ReadOptions) -> tuple[bool, int]
     return known, sum(map(bool, cells)) if known else min(2, sum(map(bool, cells)))
 
 
+def _names_a_text(cells: list[str], options: ReadOptions) -> bool:
+    roles = find_fields(tuple(cells), options)
+    return not roles.keys().isdisjoint(ITEM_ROLES) or ("references" in roles and len(roles) > 1)
+
+
 def _cell(cell: str) -> Any:
     """A list in a cell is JSON, or strings as pandas and NumPy print them."""
     if cell[:1] + cell[-1:] not in ("[]", "{}"):
@@ -186,14 +203,5 @@ def _cell(cell: str) -> Any:
         return cell
 
 
-def _parquet(origin: str, stream: BufferedReader) -> Records:
-    import pyarrow
-    import pyarrow.parquet
-
-    try:
-        table = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-        batches = table.iter_batches(batch_size=256, use_threads=False)
-        for index, fields in enumerate(chain.from_iterable(batch.to_pylist() for batch in batches), 1):
-            yield Record(f"{origin}:record {index}", fields)
-    except (pyarrow.ArrowException, OverflowError) as error:
-        raise InputError(f"not readable as Parquet: {error}") from None
+def _numbered(origin: str, rows: Iterator[dict[str, Any]]) -> Records:
+    return (Record(f"{origin}:record {index}", fields) for index, fields in enumerate(rows, 1))

@@ -11,7 +11,9 @@ from optsum.errors import InputError
 from optsum.io.decoding import read_text
 from optsum.io.field_names import first_matching, listed
 from optsum.io.fields import as_id, joined, lines_of
-from optsum.io.records import read_records
+from optsum.io.frames import corpus, is_table
+from optsum.io.options import DEFAULTS
+from optsum.io.records import given_records
 from optsum.opinion.phrases import digest
 from optsum.text.tokens import words
 
@@ -57,8 +59,8 @@ def _folder(folder: Path, labels: Labels) -> Iterator[tuple[str, str, Any]]:
             yield from ((str(path), text, path.stem) for text in texts)
 
 
-def _records(path: str | Path) -> Iterator[tuple[str, str, Any]]:
-    for record in read_records(path):
+def _records(source: Any) -> Iterator[tuple[str, str, Any]]:
+    for record in given_records(corpus(source), DEFAULTS):
         if isinstance(record, InputError):
             raise record
         keys = tuple(record.fields)
@@ -81,7 +83,9 @@ def load_classifier(
         origin = str(source)
         examples = _folder(Path(source), labels) if os.path.isdir(source) else _records(source)
     else:
-        origin, examples = "labelled texts", ((f"example {k}", *pair) for k, pair in enumerate(source, 1))
+        origin, given = "labelled texts", corpus(source) if is_table(source) else list(source)
+        pairs: Any = ((f"example {k}", *pair) for k, pair in enumerate(given, 1))
+        examples = _records(given) if given and isinstance(given[0], dict) else pairs
     texts, answers, wanted = [], [], f"{labels[1][0]} and {labels[0][0]}"
     for place, text, label in examples:
         if (label := as_id(label).strip().lower()) not in labels[0] + labels[1]:

@@ -3,6 +3,7 @@
 import re
 from itertools import groupby, pairwise
 
+from optsum.text.detection import detect_language
 from optsum.text.hyphens import BROKEN_WORD, mend_broken_words
 from optsum.text.languages import CJK
 
@@ -32,6 +33,17 @@ def unwrap(text: str, language: str) -> list[str]:
                 parts += [_joint(line, following) if soft else "\n", following]
             stretches += "".join(parts).split("\n")
     return mend_broken_words(stretches, language)
+
+
+def rejoined(paragraphs: list[list[str]]) -> list[str]:
+    """Each paragraph as one line, where it is known which lines run on, as in a PDF."""
+    texts = [
+        lines[0] + "".join(_joint(line, then) + then for line, then in pairwise(lines))
+        for lines in paragraphs
+    ]
+    if not any(BROKEN_WORD in text for text in texts):
+        return texts
+    return mend_broken_words(texts, detect_language(" ".join(texts)))
 
 
 def is_closed(text: str) -> bool:

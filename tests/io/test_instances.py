@@ -15,6 +15,7 @@ import scipy.sparse
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from analysis.sample_files import arrow, column, pdf, tarred, word, workbook
 from optsum.instance import Instance
 from optsum.io import sources
 from optsum.io.field_names import USUAL_NAMES
@@ -38,7 +39,7 @@ def test_nothing_there(save, read):
     save("in/README", "Text.")
     assert read("in") == ["in: holds no instances"]
     assert read("none.txt") == ["none.txt: No such file or directory"]
-    assert "are not read" in read("a.pdf", "%PDF")[0]
+    assert "are not read" in read("a.pkl", "data")[0]
 
 
 def test_link_back_up(save, read, tmp_path):
@@ -129,6 +130,14 @@ def samples():
         "a.md": b"# A\n\n*b* <i>c</i>\n",
         "a.sgml": b"<DOC><TEXT><P>a &#233;</P></TEXT></DOC>",
         "a.tsv.gz": gzip.compress(b"id\ttext\n1\ta\n", mtime=0),
+        "a.pdf": pdf([column(["Cats sleep."])]),
+        "a.docx": word("<w:p><w:r><w:t>Cats sleep.</w:t></w:r></w:p>"),
+        "a.html": b"<html><body><p>Cats sleep.</p></body></html>",
+        "a.xml": b"<a><p>Cats <b>sleep</b>.</p></a>",
+        "a.srt": b"1\n00:00:00,000 --> 00:00:01,000\nCats sleep.\n",
+        "a.xlsx": workbook({"a": [["text"], ["Cats sleep."]]}),
+        "a.arrow": arrow([{"text": "Cats sleep."}]),
+        "a.tar.gz": tarred({"a.txt": b"Cats sleep."}),
         "a.zip": written(zipped),
         "a.npy": written(lambda buffer: np.save(buffer, np.eye(2))),
         "a.npz": written(lambda buffer: scipy.sparse.save_npz(buffer, scipy.sparse.eye_array(2).tocsr())),

@@ -11,10 +11,11 @@ from optsum.commands.correlate.scores import BUILT_IN, FROM_REFERENCES, FROM_SOU
 from optsum.errors import InputError, unknown_name
 from optsum.experiments.runs import Plan, Rows
 from optsum.importance.model import Modeller, ModelOptions
+from optsum.io.entries import summary_records
 from optsum.io.field_names import matching, plain
+from optsum.io.frames import corpus
 from optsum.io.judgements import Topic, read_topics, score_names
-from optsum.io.options import Fields, names, one_or_many, paths_among
-from optsum.io.records import given_records
+from optsum.io.options import Fields, names, paths_among
 from optsum.io.row_fields import FORMAT_VERSION, Row
 from optsum.metrics.correlation import METHODS, Correlations, correlations
 from optsum.metrics.significance import CONFIDENCE, RESAMPLES, bootstrap_interval
@@ -85,8 +86,9 @@ class Correlator:
 
     def plan(self, data: Any, human: Fields, metrics: Fields) -> Plan:
         """Reads the topics, and settles which of their scores are compared."""
-        given, reading = one_or_many(data), self.modeller.settings.reading
-        topics, errors = read_topics(given_records(given, reading), self.summary_field, reading)
+        reading = self.modeller.settings.reading
+        given = corpus(data, reading)
+        topics, errors = read_topics(summary_records(given, reading), self.summary_field, reading)
         try:
             if topics:
                 self._choose(topics, names(human), names(metrics))
@@ -97,7 +99,7 @@ class Correlator:
             self._topic_rows,
             [*errors, *topics],
             settings=settings,
-            inputs=paths_among(given),
+            inputs=paths_among([*given, *reading.references]),
             label="Correlating",
         )
 
@@ -170,7 +172,7 @@ def correlate(
 ) -> Rows:
     """A row for each `human` score and each of `metrics`: mean correlations within topics, with intervals.
 
-    `paths` are files, or records as dictionaries. The keywords are the options of `optsum correlate`.
+    `paths` are files, dictionaries or a data frame. The keywords are the options of `optsum correlate`.
 
     >>> judged = [{"summary": text, "reference": "a b", "quality": len(text)} for text in ("a", "a b")]
     >>> correlate(judged, metrics="ROUGE-1-R")[0]["kendall"]

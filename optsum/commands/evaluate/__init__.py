@@ -1,7 +1,9 @@
 """Score given summaries, or run named systems and score theirs."""
 
 import logging
+import os
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, Unpack
 
@@ -10,7 +12,8 @@ from optsum.commands.evaluate.scores import Estimate, Scores
 from optsum.commands.evaluate.tables import render
 from optsum.errors import InputError, unknown_name
 from optsum.experiments.runs import Plan, Rows
-from optsum.io.entries import UNNAMED, aligned_entries, read_entries
+from optsum.io.entries import UNNAMED, aligned_entries, folder_entries, read_entries
+from optsum.io.frames import corpus
 from optsum.io.options import Fields, names, one_or_many, paths_among
 from optsum.metrics.scoring import Scoring
 from optsum.metrics.settings import MetricSettings, RougeSettings
@@ -61,14 +64,18 @@ def evaluation_plan(
     **options: Unpack[Options],
 ) -> tuple[Plan, Scores]:
     """The jobs of `evaluate`, and a `Scores` to add their rows to. `flat` rows suit CSV."""
-    settings, data = load_settings(**options), one_or_many(data)
+    settings = load_settings(**options)
+    data = corpus(data, settings.reading)
     rouge = RougeSettings(
         references=reference_mode, text=settings.text, word_limit=word_limit, byte_limit=byte_limit
     )
     metric_settings = MetricSettings(rouge, settings.embeddings, settings.labelled_reviews)
     scoring = Scoring(names(tuple(map(str, one_or_many(metrics)))), metric_settings)
     named = bool(systems or objectives or solvers)
-    if summaries and not data:
+    if summaries and not data and any(map(os.path.isdir, paths_among(summaries.values()))):
+        reading, brought = replace(settings.reading, references=tuple(reference_columns)), True
+        entries = folder_entries(summaries, source, reading, surely_summaries=bool(summary_field))
+    elif summaries and not data:
         entries, brought = (
             aligned_entries(summaries, reference_columns, source, settings.reading.encoding),
             True,
@@ -104,7 +111,9 @@ def evaluation_plan(
         Evaluator(scoring, run, split=split, flat=flat),
         batches(entries, (scoring.needs | {"source"}) if runs else scoring.needs, 1 if runs else BATCH),
         settings=["evaluate", asked, scoring.metrics, scoring.signature, settings.signature],
-        inputs=paths_among([*data, *(summaries or {}).values(), *reference_columns, source]),
+        inputs=paths_among(
+            [*data, *(summaries or {}).values(), *reference_columns, source, *settings.reading.references]
+        ),
         label="Evaluating",
         # Sending texts and rows between processes takes about as long as ROUGE does.
         in_process=not runs and not scoring.others,
@@ -130,7 +139,7 @@ class Evaluation(Rows):
         return self.table()
 
 
-def evaluate(
+def evaluate(  # type: ignore[misc]  # `references` may be texts here
     data: Any = None,
     systems: Names = (),
     metrics: Names = (),
@@ -142,17 +151,20 @@ def evaluate(
     progress: bool = False,
     **options: Unpack[EvaluateOptions],
 ) -> Evaluation:
-    """The `metrics` of the summaries in `data` (paths, dictionaries or instances), or of those of `systems`.
+    """The `metrics` of the summaries in `data` (paths, records or a data frame), or of those of `systems`.
 
     Or give `summaries` and `references`, each a list or a file with one a line; `summaries` may also map
-    systems' names to such. The other keywords are the options of `optsum evaluate`.
+    systems' names to such. With `data`, `references` are paths, as for `--references`.
+    The other keywords are the options of `optsum evaluate`.
 
     >>> evaluate(summaries=["go home"], references=["go go go home"])[0]["rouge-1"]["r"]
     0.5
     """
     if summaries is not None and not isinstance(summaries, Mapping):
         summaries = {UNNAMED: summaries}
-    columns = [] if references is None else [references]
+    columns = [] if references is None or summaries is None else [references]
+    if summaries is None:
+        options["references"] = references
     plan, scores = evaluation_plan(
         data, systems, metrics, summaries=summaries, reference_columns=columns, **options
     )

@@ -12,26 +12,25 @@ _TAG = re.compile(r"</?[A-Za-z!][^<>]*>")
 _NOT_PROSE = re.compile(r"\s*<(script|style|pre|!--)", re.IGNORECASE)
 
 
-def documents_in(text: str, kind: str) -> list[str]:
-    """The documents of a file with this extension that are not empty: one, unless SGML holds several."""
-    if kind in ("md", "markdown"):
-        documents = [_markdown(text)]
-    elif kind in ("sgml", "sgm") or _SGML_START.match(text):
-        documents = [_sgml(part) for part in re.split(r"</DOC>", text, flags=re.IGNORECASE)]
-        if not any(documents):
-            raise InputError("no <TEXT> in this SGML")
-    else:
-        documents = [text]
-    return [document for document in documents if document.strip()]
+def is_sgml(text: str) -> bool:
+    """Whether this begins as news wires do. Other XML may have a <doc> too, but then no <TEXT>."""
+    return bool(_SGML_START.match(text)) and ("<DOC" in text[:4096] or bool(_SGML_BODY.search(text)))
 
 
-def _markdown(text: str) -> str:
+def sgml_texts(text: str) -> list[str]:
+    documents = [_sgml(part) for part in re.split(r"</DOC>", text, flags=re.IGNORECASE)]
+    if not any(documents):
+        raise InputError("no <TEXT> in this SGML")
+    return documents
+
+
+def markdown_text(text: str) -> str:
     from markdown_it import MarkdownIt
 
     blocks = []
     for token in MarkdownIt().enable(["table", "strikethrough"]).parse(_FRONT_MATTER.sub("", text)):
         if token.type == "html_block" and not _NOT_PROSE.match(token.content):
-            blocks.append(_untagged(token.content))
+            blocks.append(without_tags(token.content))
         pieces = (
             "\n" if part.type.endswith("break") else part.content
             for part in token.children or ()
@@ -46,8 +45,8 @@ def _sgml(document: str) -> str:
     bodies = "\n\n".join(body for _, body in _SGML_BODY.findall(document))
     tagged = re.search(r"<[ps]\b", bodies, re.IGNORECASE)
     paragraphs = re.split(r"</?[ps]\b[^<>]*>" if tagged else r"\n\n|\n(?=\t|  )", bodies, flags=re.IGNORECASE)
-    return "\n\n".join(filter(None, map(_untagged, paragraphs)))
+    return "\n\n".join(filter(None, map(without_tags, paragraphs)))
 
 
-def _untagged(text: str) -> str:
+def without_tags(text: str) -> str:
     return " ".join(html.unescape(_TAG.sub("", text)).split())
