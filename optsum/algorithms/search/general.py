@@ -6,6 +6,7 @@ from optsum.algorithms.bounds.lagrangian.linear import applies
 from optsum.algorithms.bounds.lagrangian.rounding import LARGE
 from optsum.algorithms.heuristics.greedy import greedy_floor
 from optsum.algorithms.problem import Answer, Problem, Run
+from optsum.algorithms.search.knapsack import GLANCE, is_knapsack, knapsack_search
 from optsum.algorithms.search.lagrangian import lagrangian_search
 from optsum.algorithms.search.marginal import marginal_search
 from optsum.errors import NotApplicable, SolverError
@@ -27,6 +28,8 @@ def prove(problem: Problem, run: Run, hand_over: bool = True) -> Answer:
     # A small problem is mostly proven at once, and then greedy's own answer is of no use.
     floor = greedy_floor(problem, run) if form.size > LARGE else None
     search = lagrangian_search(problem, run, start=floor.selected if floor else None)
+    if is_knapsack(problem) and not search.advance(GLANCE).finished:
+        search = knapsack_search(problem, run, start=search.answer().selected)
     effort = _EFFORT * (form.size + problem.n)
     answer = search.advance(effort).answer()
     if answer.proven:
