@@ -52,7 +52,7 @@ def test_ctrl_c_gets_through(solver):
     optsum.solve(HARD, 2500, COSTS, solver, time_limit=0.01)  # compile first
     threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
-        optsum.solve(HARD, 2500, COSTS, solver, time_limit=3600)
+        optsum.solve(HARD, 2500, COSTS, solver, time_limit=60)
 
 
 def test_items_fixed_for_the_sake_of_a_gap_are_not_handed_over_as_settled():
