@@ -17,7 +17,7 @@ _ITEM = re.compile(r"(?:-|\(?\w[.)]|\d\d[.)]) ")
 _HYPHEN = re.compile(r"\w[-\xad]")
 _WIDE = re.compile(f"[{CJK}\u3000-\u303f\uff01-\uff60]")
 NARROWEST, WIDEST = 30, 200  # columns between which a line that looks full is a sign of wrapping
-FULL = 0.92  # of the longest line, with the next word; letters of print differ in width
+FULL, RAGGED = 0.92, 0.6  # of the longest line, with the next word; letters of print differ in width
 
 
 def unwrap(text: str, language: str) -> list[str]:
@@ -65,7 +65,7 @@ def _soft_breaks(lines: list[str]) -> list[bool]:
     """For each break in a paragraph, whether the text runs on across it."""
     if len(lines) == 1:
         return []
-    if max(map(len, lines)) > WIDEST and not any(line[0].islower() for line in lines):
+    if max(map(len, lines)) > WIDEST and is_closed(lines[0]) and not any(line[0].islower() for line in lines):
         return [False] * (len(lines) - 1)  # a paragraph a line
     block = _Block(lines)
     breaks = range(len(lines) - 1)
@@ -107,21 +107,35 @@ class _Block:
         """Among remarks, one a line, a few seem to run on by chance; in wrapped prose most lines do."""
         lines, breaks = self.lines, range(len(self.lines) - 1)
         unclosed = [at for at in breaks if not self.closed[at] and not _BULLET.match(lines[at + 1])]
+        if self.cased and len(unclosed) > 2 and all(self.fill(at) > 1 for at in breaks) and any(self.lower):
+            return True  # at any margin
         if self.width > WIDEST and 2 * len(unclosed) < len(breaks):
             return False
         if not self._is_prose():
             return len(lines) > 3 and any(self.dangles[:-1]) and all(map(self.is_full, breaks))
         in_sentences = self.cased and self.closed[-1]
+        # Short lines count only where sentences end within lines, as they seldom do among remarks.
+        ends_inside, ends_at_breaks = self._ends_inside(), sum(self.closed[:-1])
+        least = 0.0 if ends_inside >= max(1, ends_at_breaks) else RAGGED
         running = [
-            at for at in unclosed if self.dangles[at] or (in_sentences and self.lower[at]) or self.is_full(at)
+            at
+            for at in unclosed
+            if self.dangles[at]
+            or self.is_full(at)
+            or (in_sentences and self.lower[at] and self.fill(at) > least)
         ]
+        if running and len(running) + ends_inside < ends_at_breaks - 1:
+            return False  # a sentence a line, and one lacks its stop
         # It goes on without a capital somewhere, or else no line after a title is short.
         goes_on = any(self.dangles[at] or not lines[at + 1][0].isupper() for at in running)
         all_full = self.width >= NARROWEST and all(map(self.is_full, breaks[1:]))
         return 2 * len(running) >= len(unclosed) and (goes_on or all_full)
 
+    def _ends_inside(self) -> int:
+        return sum(bool(_HOLDS_SENTENCE_END.search(line[:-1])) for line in self.lines)
+
     def _is_prose(self) -> bool:
-        ends_inside = sum(bool(_HOLDS_SENTENCE_END.search(line[:-1])) for line in self.lines)
+        ends_inside = self._ends_inside()
         punctuated = any(self.closed) or 3 * ends_inside > len(self.lines)
         if self.lines[0][0].islower():
             return punctuated and (ends_inside > 0 or self.width >= 2 * NARROWEST)

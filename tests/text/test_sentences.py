@@ -37,6 +37,10 @@ PARAGRAPH = " ".join(STORY)
             ["the battery lasts for two whole days", "the screen is too dim in the sunlight", "it is cheap!"],
             "\n",
         ),
+        (
+            ["It is cheap.", "It is light.", "Ok.", "The battery lasts for two days", "works well."],
+            "\n",
+        ),
         (["Great battery", "Dim screen", "I love it."], "\r"),
         (["Findings:", "- the battery lasts for two whole days", "- the screen is dim."], "\n"),
         (["電池が長持ちする", "画面が暗い"], "\n"),
