@@ -11,11 +11,10 @@ def _set_of(words: str) -> frozenset[str]:
 
 
 LONG_SENTENCE = 300  # characters; a third of that in Chinese and Japanese
-# An apostrophe, a mark between spaces as in tokenized text, marks that face each other, or a stray one.
+# No apostrophe, but a mark between spaces as in tokenized text, marks that face each other, or a stray one.
 _QUOTATION = re.compile(
-    r"""["'](?:
-        (?<=\w')\w
-      | (?<=\s.)'?(?!\S)
+    r"""["'] (?!(?<=\w')\w) (?:
+        (?<=\s.)'?(?!\S)
       | (?<![\w.,!?].) (?P<quoted> (?<=") [^"]{1,300}+ (?=") | (?<=') (?:[^']{1,300}+|\b'\b){1,9}+ (?=') )
         (?<!\s) . (?!\w)
       | (?P<stray>))""",

@@ -8,6 +8,8 @@ from pathlib import Path
 BROKEN_WORD = "\r"  # marks the place of the line break; a text that was split into lines has none left
 _BREAK = re.compile(rf"\b(\w+)([-\xad]){BROKEN_WORD}(?=(\w*))")
 _WORD = re.compile(rf"\w+(?:[-\xad]{BROKEN_WORD}\w*)?")
+_PREFIXES = frozenset(["counter", "inter", "micro", "multi", "over", "super", "trans", "under"])
+_SUFFIX = re.compile("i[zstbfcn]|a[tb]|ment|tion|sion|ness|less|ful")
 _CONJUNCTIONS = frozenset(["and", "or", "und", "oder", "och", "og"])  # as in "pre- and post-war"
 
 
@@ -40,7 +42,9 @@ def mend_broken_words(stretches: list[str], language: str) -> list[str]:
             return head
         if second in _CONJUNCTIONS:
             return f"{head}- "
-        return head if typeset and not (known(first) and known(second)) else f"{head}-"
+        long_words = len(first) > 3 and len(second) > 6 and not _SUFFIX.match(second)
+        compound = known(first) and first not in _PREFIXES and (known(second) or long_words)
+        return head if typeset and not compound else f"{head}-"
 
     return _BREAK.sub(mended, text).replace(BROKEN_WORD, "").split("\n")
 

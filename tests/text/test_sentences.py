@@ -172,6 +172,7 @@ def test_abbreviations_marks_and_ordinals(language, text):
             "The authority closed the northern terminal on Monday after the storm.|Engineers expect a"
             " well-known firm to repair the transformers, both pre- and post-war.",
         ),
+        ("Engi-\nneers want a conversation-\ncentric model.", "Engineers want a conversation-centric model."),
         (
             "The port was closed after the\n\n\fstorm. It is open.",
             "The port was closed after the storm.|It is open.",
