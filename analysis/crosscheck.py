@@ -127,7 +127,10 @@ def main() -> None:
             if options.kind and _TURNS[seed % len(_TURNS)] not in options.kind:
                 continue
             kind, case = case_of(seed)
-            for solver, (word, detail) in verdicts(case, seed, options.backend_share):
+            # The quick search would leave few small cases to the concave bound.
+            with patch.object(general, "QUICK_WORK", 0.0) if seed % 3 else nullcontext():
+                found = list(verdicts(case, seed, options.backend_share))
+            for solver, (word, detail) in found:
                 by_solver[solver][word] += 1
                 if solver != "gap" or word in ("wrong", "failed"):
                     by_kind[kind][word] += 1

@@ -254,6 +254,49 @@ def graph_cut(rng, n):
     return Function(form, lambda sets: ((sets @ both) * (1 - sets - redundancy * sets)).sum(axis=1), size=10)
 
 
+def _spread(rng, n, kind):
+    """Points on a grid tie and coincide; a matrix need not be a metric."""
+    shape = (n, pick(rng, 1, 2, 3, 10))
+    points = rng.integers(1, 5, shape).astype(float) if rng.random() < 0.4 else rng.normal(size=shape)
+    metric = pick(rng, "euclidean", "euclidean", "sqeuclidean", "cityblock", "cosine")
+    if rng.random() < 0.6:
+        return kind(points, metric), cdist(points, points, metric)
+    upper = np.triu(pick(rng, numbers, counts, near_ties, far_apart)(rng, n, n), 1)
+    distances = upper + upper.T if rng.random() < 0.7 else cdist(points, points)
+    return kind(distances=distances), distances
+
+
+def max_sum(rng, n):
+    form, distances = _spread(rng, n, forms.MaxSumDiversity)
+    upper = np.triu(distances, 1)
+    function = Function(form, lambda sets: ((sets @ upper) * sets).sum(axis=1), 1 + upper.max())
+    if rng.random() < 0.7:
+        return function
+    return additive(numbers(rng, n) - numbers(rng, n)).plus(function.times(pick(rng, 0.1, 3)))
+
+
+def max_min(rng, n):
+    form, distances = _spread(rng, n, forms.MaxMinDiversity)
+
+    def values(sets):
+        least = np.full(len(sets), np.inf)
+        for item in range(1, n):
+            nearest = np.where(sets[:, :item] > 0, distances[item, :item], np.inf).min(axis=1)
+            least = np.where(sets[:, item] > 0, np.minimum(least, nearest), least)
+        return np.where(least < np.inf, least, 0.0)
+
+    return Function(form, values, 1 + distances.max())
+
+
+def columns_and_pairs(rng, n):
+    columns = pick(rng, facility_location, features, saturation)(rng, n)
+    form, distances = _spread(rng, n, forms.MaxSumDiversity)
+    spread = Function(
+        form, lambda sets: ((sets @ np.triu(distances, 1)) * sets).sum(axis=1), 1 + distances.max()
+    )
+    return columns.plus(pick(rng, spread, pairs(rng, n)).times(pick(rng, 0.1, 1)))
+
+
 def log_det(rng, n):
     vectors = matrix(rng, n) * rng.choice([-1, 1], (n, 1))
     gram = vectors @ vectors.T
@@ -413,6 +456,9 @@ FAMILIES = SEPARABLE | {
     "nearest distance": nearest_distance,
     "pairwise": pairs,
     "graph cut": graph_cut,
+    "max-sum": max_sum,
+    "max-min": max_min,
+    "columns and pairs": columns_and_pairs,
     "log-det": log_det,
     "cosine": cosine,
     "divergences": divergence,

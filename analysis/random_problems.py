@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
@@ -118,10 +119,22 @@ def random_case(seed, kind, constrained=False, most=9):
     if kind == "compression":
         return _compression(rng, constrained, most)
     function, budget, costs, rules = _draw(rng, kind, constrained, most)
+    if function.form.exact_count and rng.random() < 0.7:
+        return _counted(rng, function, rules)
     sets = _feasible(budget, costs, rules)
     return Case(
         lambda: _posed(np.random.default_rng(seed), function.form, budget, costs, rules), function, sets
     )
+
+
+def _counted(rng, function, rules):
+    """With no costs, so that every set has just as many items as the budget says."""
+    n = function.form.n
+    count = _largest_size(n) if n >= 15 else int(rng.integers(0, n + 1))
+    rules = {name: rule for name, rule in rules.items() if name != "min_cost"}
+    sets = _feasible(count, np.ones(n), rules)
+    pose = partial(Problem, function.form, count, None, Constraints(**rules))
+    return Case(pose, function, sets[sets.sum(axis=1) == count])
 
 
 def _branching(rng, seed, constrained):

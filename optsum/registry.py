@@ -45,6 +45,7 @@ _GENERAL: dict[str, tuple[str | Callable[..., "Answer"], Traits]] = {
     "greedy": (f"{_HEURISTICS}.greedy:greedy", Traits("heuristic", stepwise=True)),
     "greedy-max": (f"{_HEURISTICS}.greedy:greedy_max", _ONE_AT_A_TIME),
     "stochastic": (f"{_HEURISTICS}.greedy:stochastic", _ONE_AT_A_TIME),
+    "random-greedy": (f"{_HEURISTICS}.random_greedy:random_greedy", Traits("heuristic", compresses=False)),
     "enumerate": (f"{_HEURISTICS}.enumeration:enumerate_seeds", Traits("heuristic", compresses=False)),
     "local-search": (f"{_HEURISTICS}.local_search:local_search", _HEURISTIC),
     "exact": ("optsum.algorithms.exact:exact", _EXACT),

@@ -9,13 +9,17 @@ from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.algorithms.search import general
 from optsum.algorithms.search.compression.search import compression_search
 from optsum.algorithms.search.cosine import cosine_search
+from optsum.algorithms.search.dispersion.search import dispersion_search
 from optsum.algorithms.search.divergence import range_programs, range_search
 from optsum.algorithms.search.overlap.dinkelbach import overlap_search
+from optsum.algorithms.search.pairs import pair_search
 from optsum.errors import unknown_name
 from optsum.forms.base import Form
 from optsum.forms.compression import Compression
 from optsum.forms.cosine import Cosine
+from optsum.forms.diversity import MaxMinDiversity, MaxSumDiversity
 from optsum.forms.overlap import Overlap
+from optsum.forms.pairwise import Pairwise
 from optsum.forms.word_distribution import Divergence
 
 Method = Callable[[Any, Problem, Run], Answer]
@@ -25,7 +29,10 @@ METHODS: dict[type, Method] = {
     Compression: compression_search,
     Cosine: cosine_search,
     Divergence: range_search,
+    MaxMinDiversity: dispersion_search,
+    MaxSumDiversity: pair_search,
     Overlap: overlap_search,
+    Pairwise: pair_search,
 }
 _RESERVE = 0.1  # of the time limit, for local search if there is no proof
 

@@ -224,6 +224,11 @@ class Problem:
         space = self.space
         return bool(len(space.limits) or (space.allowed != (self.costs <= space.capacity)).any())
 
+    @property
+    def only_count_binds(self) -> bool:
+        """Whether the sets are all those of one size, but for items that are forced in or out."""
+        return self.count is not None and len(self.space.limits) == 1
+
     def value(self, selected: Iterable[int]) -> float:
         return self.form.value(selected)
 

@@ -88,6 +88,10 @@ class Form(ABC):
         """Minus this function, if that keeps its properties."""
         return None
 
+    def absorbing(self, others: Terms) -> "Form | None":
+        """This function plus the others as one form of its own kind, if there is one."""
+        return None
+
     def check_claims(self, deadline: float) -> None:
         """Until `deadline`, test the properties that were claimed and not derived; raise if one is false."""
         return None
@@ -268,11 +272,11 @@ class Mixture(Sum):
 
 
 class Scaled(Mixture):
-    """A positive multiple of one function. It has the same best sets, so solvers may work on `form`."""
+    """A sum that is a positive multiple of one function, `form`, on which solvers may work instead."""
 
-    def __init__(self, form: Form, weight: float) -> None:
-        super().__init__([(weight, form)])
-        [(self.weight, self.form)] = self.parts
+    def __init__(self, parts: Terms, weight: float, form: Form) -> None:
+        super().__init__(parts)
+        self.weight, self.form = weight, form
 
 
 def _flattened(parts: Terms) -> Terms:
@@ -297,7 +301,10 @@ def mix(parts: Terms) -> Form:
         checked.append((float(weight), form) if penalty is None else (-float(weight), penalty))
     if all(form.merges and weight >= 0 for weight, form in checked):
         return checked[0][1].join(checked)
-    (inner_weight, _), *others = _flattened(checked)
-    if inner_weight > 0 and not others:
-        return Scaled(checked[0][1], checked[0][0])
+    flat = list(_flattened(checked))
+    for place, (weight, form) in enumerate(flat):
+        if weight > 0:
+            others = [(share / weight, other) for share, other in flat[:place] + flat[place + 1 :]]
+            if (whole := form.absorbing(others) if others else form) is not None:
+                return Scaled(checked, weight, whole)
     return Mixture(checked)

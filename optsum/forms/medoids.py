@@ -44,7 +44,7 @@ class Medoids(TiledLocation):
             raise InputError("Medoids takes either points or distances=")
         tiles: PointTiles | MatrixTiles
         if points is None:
-            matrix = _checked_distances(distances)
+            matrix = checked_distances(distances)
             self.far, self.row_width = _beyond(float(matrix.max(initial=0))), matrix.shape[1]
             tiles = MatrixTiles(matrix, np.full(matrix.shape[1], self.far), -1.0)
         else:
@@ -80,11 +80,11 @@ class Medoids(TiledLocation):
         if isinstance(own, PointTiles):
             tiles = PointTiles(self._placed(rows, own.metric), own.clients, own.metric, own.offsets)
         else:
-            tiles = MatrixTiles(_checked_distances(rows, "seen"), own.offsets, own.sign)
+            tiles = MatrixTiles(checked_distances(rows, "seen"), own.offsets, own.sign)
         return sparse.csr_array(tiles.best_few(np.arange(len(rows)), 1)[0])
 
 
-def _checked_distances(distances: Any, name: str = "distances") -> Floats:
+def checked_distances(distances: Any, name: str = "distances") -> Floats:
     if sparse.issparse(distances):
         raise InputError(f"{name} must be dense: a sparse matrix would put every missing pair at distance 0")
     matrix = as_matrix(distances, name)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from optsum.forms.point_tiles import write_distances
-from optsum.jit.kernel import Floats, Ints, frozen, leaf
+from optsum.jit.kernel import Floats, Ints, frozen, inlined, leaf
 
 
 class PairRows(NamedTuple):
@@ -39,3 +39,13 @@ def fetch(rows: PairRows, item: int) -> int:
         write_distances(rows.axes[:, item], rows.axes, rows.metric, rows.cache[place])
         rows.owners[place] = item
     return place
+
+
+@inlined
+def entry(rows: PairRows, first: int, second: int) -> float:
+    """One entry, without its row. This spoils the first place of the cache."""
+    if not len(rows.cache):
+        return rows.table[first, second]
+    rows.owners[0] = -1
+    write_distances(rows.axes[:, first], rows.axes[:, second : second + 1], rows.metric, rows.cache[0, :1])
+    return rows.cache[0, 0]

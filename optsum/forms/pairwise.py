@@ -12,6 +12,7 @@ from optsum.forms.arrays import as_items, as_matrix, as_vector
 from optsum.forms.base import Form
 from optsum.forms.gram import symmetric
 from optsum.forms.model import Model
+from optsum.forms.pair_rows import PairRows, fetch, stored_rows
 from optsum.jit.kernel import Floats, Ints, frozen
 
 
@@ -22,6 +23,7 @@ class PairwiseKernel(NamedTuple):
     others: Ints
     penalties: Floats
     bonuses: Floats  # half of all that an item's negative penalties could give
+    rewards: PairRows  # for each pair, besides the penalties; it may be empty
 
     def gain(self, state: Floats, item: int) -> float:
         return state[item]
@@ -32,6 +34,10 @@ class PairwiseKernel(NamedTuple):
     def add(self, state: Floats, item: int) -> None:
         for entry in range(self.starts[item], self.starts[item + 1]):
             state[self.others[entry]] -= self.penalties[entry]
+        if len(self.rewards.table):
+            rewards = self.rewards.table[fetch(self.rewards, item)]
+            for other in range(len(rewards)):
+                state[other] += rewards[other]
 
 
 class Pairwise(Form):
@@ -58,7 +64,8 @@ class Pairwise(Form):
     def kernel(self) -> PairwiseKernel:
         matrix = self.penalties
         starts, others = (frozen(part, np.int32).view(np.uint32) for part in (matrix.indptr, matrix.indices))
-        return PairwiseKernel(starts, others, frozen(matrix.data), frozen(-matrix.minimum(0).sum(axis=1) / 2))
+        bonuses = frozen(-matrix.minimum(0).sum(axis=1) / 2)
+        return PairwiseKernel(starts, others, frozen(matrix.data), bonuses, stored_rows(np.empty((0, 0))))
 
     def start(self) -> Floats:
         return self.relevance.copy()

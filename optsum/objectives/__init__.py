@@ -3,6 +3,7 @@
 from optsum.forms.cosine import Cosine
 from optsum.forms.distances import NearestDistance
 from optsum.forms.divergences import Importance, JensenShannon, KullbackLeibler
+from optsum.forms.diversity import MaxMinDiversity, MaxSumDiversity
 from optsum.forms.embedding_location import EmbeddingFacilityLocation
 from optsum.forms.functions import (
     Additive,
@@ -30,6 +31,8 @@ __all__ = [
     "JensenShannon",
     "KullbackLeibler",
     "LogDet",
+    "MaxMinDiversity",
+    "MaxSumDiversity",
     "Medoids",
     "NearestDistance",
     "Oracle",

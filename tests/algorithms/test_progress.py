@@ -68,7 +68,8 @@ def test_reports_carry_the_weight_and_ignore_other_problems():
         return Answer([2], 3.0)
 
     heard = []
-    run_solver(Problem(Scaled(Additive([1, 2, 3]), 10.0), 1), solver, listener=heard.append)
+    inner = Additive([1, 2, 3])
+    run_solver(Problem(Scaled([(10.0, inner)], 10.0, inner), 1), solver, listener=heard.append)
     assert [(r.value, round(r.upper_bound)) for r in heard] == [(10, 30), (30, 30)]
 
 

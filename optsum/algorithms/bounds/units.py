@@ -6,7 +6,7 @@ from optsum.algorithms.problem import Space
 from optsum.algorithms.tolerance import LARGEST_WHOLE
 from optsum.forms.separable import SparseKernel
 from optsum.forms.shapes import CAP, MAX
-from optsum.jit.kernel import leaf
+from optsum.jit.kernel import Floats, leaf
 
 _FINEST = 1e-7  # of a term; a smaller unit is of no use, and could be an accident of rounding
 
@@ -56,6 +56,15 @@ def value_unit(f: SparseKernel) -> float:
         if f.shapes[u] == MAX or f.amounts[entry] != f.parameters[u]:
             value = f.weights[u] * f.amounts[entry]
             unit, largest = refined_unit(unit, value), max(largest, abs(value))
+    return unit if _FINEST * largest <= unit < np.inf else 0.0
+
+
+@leaf
+def common_unit(terms: Floats) -> float:
+    """A number of which all terms are multiples, or 0."""
+    unit, largest = np.inf, 0.0
+    for term in terms:
+        unit, largest = refined_unit(unit, term), max(largest, abs(term))
     return unit if _FINEST * largest <= unit < np.inf else 0.0
 
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from optsum.algorithms.heuristics.farthest import opened, within_half
 from optsum.algorithms.heuristics.growing import grow
 from optsum.algorithms.heuristics.guarantees import HALF, guarantee
 from optsum.algorithms.heuristics.swaps import sampled_greedy
@@ -27,6 +28,7 @@ from optsum.algorithms.queue import (
 from optsum.errors import InputError
 from optsum.forms import facilities
 from optsum.forms.compression import Compression
+from optsum.forms.diversity import Diversity
 from optsum.jit.clock import now
 from optsum.jit.compiled import run_kernel
 from optsum.jit.kernel import Floats, Ints, jitable, leaf
@@ -209,6 +211,8 @@ def _run(problem: Problem, run: Run, variant: _Variant, ratio: float | None = No
     )
     if view and view.unstored and view.pure:
         return _unstored(problem, run, view, variant.r, ratio)
+    if isinstance(form, Diversity):  # no single item gains anything
+        problem = opened(form, problem)
     if eager and problem.budget * problem.n <= eager.most_items * problem.costs.sum():
         kernel, state, lazy = eager.kernel, eager.state, False
     else:
@@ -250,7 +254,8 @@ def greedy(problem: Problem, run: Run, *, r: float = 1.0, fill: bool = False) ->
         costs = problem.costs[problem.space.allowed & (problem.costs > 0)]
         if len(costs) and r * np.ptp(np.log10(costs)) > _MOST_DECADES:
             raise InputError(f"r={r:g} is too large for costs from {costs.min():g} to {costs.max():g}")
-    return _run(problem, run, _Variant(r=float(r), fill=bool(fill)), guarantee(problem, HALF, r))
+    answer = _run(problem, run, _Variant(r=float(r), fill=bool(fill)), guarantee(problem, HALF, r))
+    return within_half(problem, answer)
 
 
 def greedy_max(problem: Problem, run: Run) -> Answer:

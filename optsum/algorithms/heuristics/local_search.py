@@ -12,6 +12,8 @@ from optsum.algorithms.heuristics import swaps
 from optsum.algorithms.heuristics.covering.population import coverage_search
 from optsum.algorithms.heuristics.greedy import greedy_floor
 from optsum.algorithms.heuristics.neighbours import Index, index_of, take_out, update_gains
+from optsum.algorithms.heuristics.pair_swaps import swap_pairs
+from optsum.algorithms.heuristics.spreading import spread
 from optsum.algorithms.partial import (
     Incumbent,
     Partial,
@@ -29,12 +31,15 @@ from optsum.algorithms.partial import (
 from optsum.algorithms.problem import Answer, Problem, Run, Space
 from optsum.algorithms.queue import complete, draw, new_queue, new_seed
 from optsum.algorithms.tolerance import cutoff, noise
+from optsum.forms.diversity import MaxMinDiversity, MaxSumDiversity
 from optsum.jit.compiled import run_kernel
 from optsum.jit.kernel import Floats, Ints, leaf
 from optsum.jit.timer import Timer, expired, interrupted, new_timer
 
 _WINDOW = 64  # the most members tried for removal in one move
 _BLOCK = 32
+# The forms with a search of their own where only an exact count binds.
+_OF_A_COUNT = {MaxMinDiversity: spread, MaxSumDiversity: swap_pairs}
 
 
 class _Plan(NamedTuple):
@@ -153,6 +158,12 @@ def improve(problem: Problem, run: Run, floor: Answer, patience: int = 0) -> Ans
     if run.remaining <= 0:
         return floor._replace(timed_out=True)
     form = problem.form
+    if (
+        (own := _OF_A_COUNT.get(type(form)))
+        and problem.only_count_binds
+        and len(floor.selected or ()) == problem.count != 0
+    ):
+        return own(problem, run, floor, patience)
     best = incumbent_of(problem, floor.selected)
     top = min(linear_bound(problem, run, floor.selected).top, floor.bound - form.empty_value)
     patience = patience if patience > 0 else max(200, problem.n**2 // 2)

@@ -8,12 +8,13 @@ import numpy as np
 from optsum.algorithms.bounds.concave.ascent import Effort, Relaxed
 from optsum.algorithms.bounds.concave.bound import new_bound
 from optsum.algorithms.bounds.concave.columns import columns_part
-from optsum.algorithms.bounds.concave.pairs import pairs_part
+from optsum.algorithms.bounds.concave.pair_parts import MOST_RAISED, distances_part, penalties_part
 from optsum.algorithms.bounds.concave.part import Part, PartSum
 from optsum.algorithms.bounds.lagrangian.linear import applies as is_separable
 from optsum.algorithms.problem import Problem, Run, Space
 from optsum.algorithms.search.session import Search, search_under
 from optsum.forms.base import Form, Mixture, Terms
+from optsum.forms.diversity import MaxSumDiversity
 from optsum.forms.functions import Additive
 from optsum.forms.pairwise import Pairwise
 from optsum.forms.separable import Joined
@@ -22,11 +23,13 @@ from optsum.jit.kernel import frozen
 Builder = Callable[[Any, Problem, Run], Part]
 
 # How to relax a form, given the problem of which it is a term. A subclass gets its nearest base's entry.
-PARTS: dict[type, Builder] = {Pairwise: pairs_part}
+PARTS: dict[type, Builder] = {MaxSumDiversity: distances_part, Pairwise: penalties_part}
 _USUAL_EFFORT = Effort()
 
 
 def _builder(form: Form) -> Builder | None:
+    if isinstance(form, Pairwise) and form.n > MOST_RAISED:  # as they stand, penalties give a poor bound
+        return None
     return next((PARTS[kind] for kind in type(form).__mro__ if kind in PARTS), None)
 
 
@@ -79,10 +82,11 @@ def concave_search(
     *,
     start: Sequence[int] | None = None,
     effort: Effort = _USUAL_EFFORT,
+    floor: float = -np.inf,
     unit: float = 0.0,
 ) -> Search:
     """A search, not yet begun, from the good set `start`. `part`, if given, relaxes the whole function."""
     shares = np.zeros(problem.n)
     shares[list(start or ())] = 1.0
     bound = new_bound(problem, _relax(problem, run, part, start or ()), effort, shares)
-    return search_under(bound, problem, run, method="concave bound", start=start, unit=unit)
+    return search_under(bound, problem, run, method="concave bound", start=start, floor=floor, unit=unit)

@@ -6,13 +6,18 @@ from optsum.algorithms.bounds.lagrangian.linear import applies
 from optsum.algorithms.bounds.lagrangian.rounding import LARGE
 from optsum.algorithms.heuristics.greedy import greedy_floor
 from optsum.algorithms.problem import Answer, Problem, Run
+from optsum.algorithms.search import concave
+from optsum.algorithms.search.counts import search_by_count
 from optsum.algorithms.search.knapsack import GLANCE, is_knapsack, knapsack_search
 from optsum.algorithms.search.lagrangian import lagrangian_search
 from optsum.algorithms.search.marginal import marginal_search
 from optsum.errors import NotApplicable, SolverError
+from optsum.forms.diversity import MaxSumDiversity
 from optsum.forms.shapes import CAP
 
 _EFFORT = 3e4  # visits to each entry before a MIP solver gets what is left
+QUICK_WORK = 1e5  # gains
+_MOST_BY_GAINS, _MOST_ENUMERATED = 1000, 50  # items, in a quick search
 
 
 def own_search(problem: Problem, run: Run) -> Answer:
@@ -23,7 +28,7 @@ def own_search(problem: Problem, run: Run) -> Answer:
 def prove(problem: Problem, run: Run, hand_over: bool = True) -> Answer:
     """Branch and bound. With `hand_over`, a MIP solver gets what a fair amount of work leaves open."""
     if not applies(problem):
-        return by_gains(problem, run)
+        return by_relaxation(problem, run) if concave.applies(problem) else by_gains(problem, run)
     form = problem.form
     # A small problem is mostly proven at once, and then greedy's own answer is of no use.
     floor = greedy_floor(problem, run) if form.size > LARGE else None
@@ -65,6 +70,29 @@ def by_program(backend: str, problem: Problem, run: Run, floor: Answer | None = 
 def by_gains(problem: Problem, run: Run, prune: bool = True) -> Answer:
     floor = greedy_floor(problem, run)
     return floored(problem, marginal_search(problem, run, floor.selected, prune), floor)
+
+
+def quick_search(problem: Problem, run: Run) -> Answer:
+    """The marginal search, or on few items enumeration, for about as long as a relaxation takes to set up."""
+    floor = greedy_floor(problem, run)
+    if problem.n > (_MOST_BY_GAINS if problem.form.bounded else _MOST_ENUMERATED):
+        return floor
+    work = QUICK_WORK * (1 + (problem.n / 80) ** 2)
+    return floored(problem, marginal_search(problem, run, floor.selected, work=work), floor)
+
+
+def by_relaxation(problem: Problem, run: Run) -> Answer:
+    """Branch and bound under the concave bound, for a sum to which that applies."""
+    floor = quick_search(problem, run)
+    if settled(problem, run, floor):
+        return floor
+    if problem.count is None and any(
+        isinstance(form, MaxSumDiversity) for _, form in concave.terms_of(problem.form)
+    ):
+        return floored(problem, search_by_count(problem, run, floor), floor)
+    return floored(
+        problem, concave.concave_search(problem, run, start=floor.selected).advance().answer(), floor
+    )
 
 
 def floored(problem: Problem, answer: Answer, floor: Answer) -> Answer:

@@ -108,7 +108,9 @@ def _expand(
     _sort(level)
 
 
-def _search(f: Any, space: Space, state: Floats, submodular: bool, bounded: bool, goal: Goal) -> float:
+def _search(
+    f: Any, space: Space, state: Floats, submodular: bool, bounded: bool, goal: Goal, work: float
+) -> float:
     """Returns a bound on the sets that it left unseen, -inf if none."""
     levels, best = [_new_level(f, space, state)], goal.best
     timer = new_timer(goal.deadline)
@@ -124,11 +126,12 @@ def _search(f: Any, space: Space, state: Floats, submodular: bool, bounded: bool
             depth -= 1
             continue
         bound = _suffix_bound(space, level, place, room) if bounded else np.inf
-        if interrupted(timer) or bound <= threshold(goal):
+        if interrupted(timer) or work < 0 or bound <= threshold(goal):
             unseen = max(unseen, bound)
             depth -= 1
             continue
         level.span[0] += 1
+        work -= level.span[1] - place + len(space.costs) / 4
         item = level.items[place]
         if depth + 1 == len(levels):
             levels.append(_new_level(f, space, state))
@@ -143,13 +146,18 @@ def _search(f: Any, space: Space, state: Floats, submodular: bool, bounded: bool
     return unseen if unseen > exact_threshold(goal) else -np.inf
 
 
-def marginal_search(problem: Problem, run: Run, start: Sequence[int] | None, prune: bool = True) -> Answer:
-    """Without `prune`, or for a form with no ceilings, this scores every feasible set."""
+def marginal_search(
+    problem: Problem, run: Run, start: Sequence[int] | None, prune: bool = True, work: float = np.inf
+) -> Answer:
+    """Without `prune`, or for a form with no ceilings, this scores every feasible set.
+
+    It gives up after about `work` gains.
+    """
     form = problem.form
     goal = Goal(incumbent_of(problem, start), -np.inf, 0.0, run.gap, form.empty_value, run.deadline)
     submodular, bounded = prune and form.submodular, prune and form.bounded
     run.follow(problem, lambda: items_of(goal.best))
-    unseen = run_kernel(_search, form.kernel, problem.space, form.start(), submodular, bounded, goal)
+    unseen = run_kernel(_search, form.kernel, problem.space, form.start(), submodular, bounded, goal, work)
     method = "marginal bound" if bounded else "enumeration"
     proven = unseen == -np.inf
     timed_out = not proven and run.remaining <= 0

@@ -1,0 +1,39 @@
+"""Random greedy (Buchbinder, Feldman, Naor and Schwartz 2014), for functions that are not monotone."""
+
+from typing import Any
+
+import numpy as np
+
+from optsum.algorithms.partial import begin, fits, push
+from optsum.algorithms.problem import Answer, Problem, Run, Space
+from optsum.algorithms.queue import density
+from optsum.jit.compiled import run_kernel
+from optsum.jit.kernel import Floats, Ints
+from optsum.jit.timer import expired, new_timer
+
+
+def follow_draws(kernel: Any, space: Space, state: Floats, draws: Ints, deadline: float) -> tuple[Ints, bool]:
+    """Each round takes the item of the drawn rank, if it gains. Also tells whether time ran out."""
+    partial, timer, keys = begin(kernel, space, state), new_timer(deadline), np.empty(len(space.costs))
+    for rank in draws:
+        for item in range(len(keys)):
+            if expired(timer):
+                return partial.items[: partial.size[0]], True
+            gain = kernel.gain(partial.state, item) if fits(space, partial, item, space.limits) else 0.0
+            keys[item] = density(gain, space.costs[item])
+        for _ in range(rank):
+            keys[keys.argmax()] = 0.0
+        item = keys.argmax()
+        if keys[item] > 0:
+            push(kernel, space, partial, item, kernel.gain(partial.state, item))
+    return partial.items[: partial.size[0]], False
+
+
+def random_greedy(problem: Problem, run: Run) -> Answer:
+    """k times, one of the k best items by lot. 1/e in expectation, under a count, if submodular and >= 0."""
+    form, space = problem.form, problem.space
+    room = space.capacity - problem.cost(space.forced)
+    rounds = int((np.sort(problem.costs[space.allowed]).cumsum() <= room).sum())
+    draws = np.random.default_rng(run.seed).integers(max(rounds, 1), size=rounds)
+    items, timed_out = run_kernel(follow_draws, form.kernel, space, form.start(), draws, run.hard_deadline)
+    return Answer(items.tolist(), timed_out=timed_out)

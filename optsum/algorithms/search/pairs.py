@@ -1,0 +1,93 @@
+"""The search of a sum over pairs: rounds of tree search, of tabu search and of tightening the matrix."""
+
+import math
+
+import numpy as np
+
+from optsum.algorithms.bounds.concave.ascent import Effort
+from optsum.algorithms.bounds.concave.pair_parts import (
+    FIRST_STEPS,
+    MOST_RAISED,
+    Pairs,
+    distances_part,
+    matrix_part,
+    relaxation_of,
+)
+from optsum.algorithms.bounds.concave.pairs import MOST_ROWS, PairsPart
+from optsum.algorithms.bounds.units import common_unit
+from optsum.algorithms.heuristics.pair_swaps import swap_pairs
+from optsum.algorithms.problem import Answer, Problem, Run
+from optsum.algorithms.search.concave import concave_search
+from optsum.algorithms.search.general import by_gains, by_relaxation, floored, quick_search, settled
+from optsum.algorithms.search.session import Search
+from optsum.forms.diversity import MaxSumDiversity
+from optsum.forms.pairwise import Pairwise
+from optsum.jit.compiled import run_kernel
+
+_EFFORT = Effort(branch_at=0.95)
+_MOST_STEPS = 700  # of the semidefinite relaxation
+_WORTH_A_RESTART = 0.85  # of the gap
+
+
+def _unit(form: Pairs) -> float:
+    """A number of which every set's value is a multiple, or 0."""
+    if isinstance(form, Pairwise):
+        pairs = form.penalties.data
+    elif form.n <= (MOST_ROWS if form.matrix is None else MOST_RAISED):
+        pairs = form.between(np.arange(form.n)).ravel()
+    else:
+        return 0.0
+    return run_kernel(common_unit, np.concatenate([form.start(), pairs]))
+
+
+def _step_work(n: int) -> float:
+    """Of the semidefinite relaxation, in the tree's units."""
+    return 1e5 + n**2 * (40 + n / 10)
+
+
+def pair_search(form: Pairs, problem: Problem, run: Run) -> Answer:
+    """Each round has twice the work of the last, and about as much for each of its methods."""
+    if isinstance(form, Pairwise) and form.n > MOST_RAISED:
+        return by_gains(problem, run)
+    if isinstance(form, MaxSumDiversity) and problem.count is None:
+        return by_relaxation(problem, run)
+    answer = quick_search(problem, run)
+    if settled(problem, run, answer):
+        return answer
+    unit, swapping = _unit(form), isinstance(form, MaxSumDiversity) and problem.only_count_binds
+
+    def begun(part: PairsPart) -> Search:
+        return concave_search(problem, run, part, start=answer.selected, effort=_EFFORT, unit=unit).advance(
+            1.0
+        )
+
+    search, relaxation, work = None, None, 1e7 + 30.0 * form.n * (problem.count or 0)
+    if isinstance(form, MaxSumDiversity):
+        if swapping:
+            answer = swap_pairs(problem, run, answer, patience=50)
+        search = begun(distances_part(form, problem, run, answer.selected or ()))
+    steps = FIRST_STEPS
+    while True:
+        if search:
+            answer = floored(problem, search.advance(work).answer(), answer)
+            if search.finished or settled(problem, run, answer):
+                return answer
+            if swapping:
+                answer = swap_pairs(
+                    problem, run._replace(seed=run.seed + int(work)), answer, _moves(form, work)
+                )
+                search.offer(answer.selected)
+            work *= 2
+        if form.n > MOST_RAISED or steps > _MOST_STEPS or (search and work < 4 * steps * _step_work(form.n)):
+            continue
+        relaxation = relaxation or relaxation_of(form, problem, form.start())
+        relaxation.advance(steps - relaxation.steps, run.deadline - run.remaining / 2)
+        tighter = begun(matrix_part(form, problem, run, relaxation.majorant()))
+        value = tighter.progress().value
+        if not search or tighter.bound - value < _WORTH_A_RESTART * (search.bound - value):
+            search = tighter
+        work, steps = max(work, 2 * steps * _step_work(form.n)), math.ceil(2.5 * steps)
+
+
+def _moves(form: Pairs, work: float) -> int:
+    return int(work / (10 * form.n + 1000))

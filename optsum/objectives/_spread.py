@@ -1,0 +1,32 @@
+"""What the two diversities share."""
+
+import numpy as np
+from scipy import sparse
+
+from optsum.errors import InputError, NotApplicable
+from optsum.forms.base import Form
+from optsum.forms.diversity import Diversity
+from optsum.objectives._vectors import Space, on_similarity
+from optsum.task import Task
+
+
+def diversity(kind: type[Diversity], task: Task, metric: str | None, vectors: Space | None) -> Form:
+    """Of a numeric instance's `points` or `distances`, or of 1 - cosine between sentences."""
+    numeric = task.instance.numeric
+    if numeric is None:
+        if metric is not None:
+            raise InputError("the distance between sentences is 1 - cosine; metric is for points")
+        return on_similarity(task, vectors, lambda cosines: kind(distances=_distances(cosines)))
+    if "points" not in numeric and "distances" not in numeric:
+        raise NotApplicable("the instance has neither text nor 'points' or 'distances'")
+    metric = metric or numeric.get("metric", "euclidean")
+    return kind(numeric.get("points"), metric, distances=numeric.get("distances"))
+
+
+def _distances(cosines: np.ndarray | sparse.csr_array) -> np.ndarray:
+    """A sentence with no content is at distance 0 from all, so that it is not taken for a novel one."""
+    matrix = cosines.toarray() if isinstance(cosines, sparse.sparray) else cosines
+    filled = matrix.diagonal() > 0
+    distances = np.where(np.outer(filled, filled), np.maximum(1 - matrix, 0), 0.0)
+    np.fill_diagonal(distances, 0)
+    return distances
