@@ -75,4 +75,4 @@ def exact(problem: Problem, run: Run) -> Answer:
     # Out of time for a proof: what is left is better spent on a better set.
     if answer.selected is None:
         answer = general.floored(problem, answer, greedy_floor(problem, run))
-    return improve(problem, run, answer)._replace(method=answer.method, timed_out=True)
+    return improve(problem, run, answer, bounded=True)._replace(method=answer.method, timed_out=True)

@@ -43,7 +43,9 @@ class _Child:
             env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
         )
 
-    def ask(self, request: bytes, seconds: float) -> tuple[Any, Exception | None] | None:
+    def ask(
+        self, request: bytes, seconds: float, meanwhile: Callable[[], object]
+    ) -> tuple[Any, Exception | None] | None:
         """The result and the failure, or None if the child died. A thread waits, so that a hang cannot."""
         replies: SimpleQueue = SimpleQueue()
         deadline = time.perf_counter() + seconds
@@ -51,6 +53,7 @@ class _Child:
         while (left := deadline - time.perf_counter()) > 0:
             with suppress(Empty):
                 return replies.get(timeout=min(left, _WAKE_SECONDS))
+            meanwhile()
         raise TimeoutError
 
     def _exchange(self, request: bytes, replies: SimpleQueue) -> None:
@@ -82,12 +85,20 @@ def _send(pipe: IO[bytes], message: bytes) -> None:
     pipe.flush()
 
 
-def call(function: Callable[..., Any], arguments: tuple, seconds: float) -> Any:
-    """function(*arguments), or TimeoutError after `seconds`. The child is kept for the next call."""
+def call(
+    function: Callable[..., Any],
+    arguments: tuple,
+    seconds: float,
+    meanwhile: Callable[[], object] = lambda: None,
+) -> Any:
+    """function(*arguments), or TimeoutError after `seconds`. The child is kept for the next call.
+
+    `meanwhile` is called now and then during the wait.
+    """
     request = cloudpickle.dumps((function, arguments))
     child = _idle.pop() if _idle else _Child()
     try:
-        reply = child.ask(request, seconds)
+        reply = child.ask(request, seconds, meanwhile)
     except BaseException:
         child.kill()
         raise

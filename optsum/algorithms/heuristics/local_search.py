@@ -1,6 +1,6 @@
 """Tabu search over additions, removals and swaps, with noisy greedy restarts.
 
-Long selections under plain coverage go to `covering`.
+Long selections under plain coverage go to `covering`; other long ones are annealed first.
 """
 
 from typing import Any, NamedTuple
@@ -9,6 +9,7 @@ import numpy as np
 
 from optsum.algorithms.bounds.lagrangian.linear import applies, linear_bound
 from optsum.algorithms.heuristics import swaps
+from optsum.algorithms.heuristics.annealing import annealed
 from optsum.algorithms.heuristics.covering.population import coverage_search
 from optsum.algorithms.heuristics.greedy import greedy_floor
 from optsum.algorithms.heuristics.neighbours import Index, index_of, take_out, update_gains
@@ -153,8 +154,8 @@ def local_search(problem: Problem, run: Run, *, patience: int = 0) -> Answer:
     return improve(problem, run, greedy_floor(problem, run), patience)
 
 
-def improve(problem: Problem, run: Run, floor: Answer, patience: int = 0) -> Answer:
-    """Tabu search from the set of `floor`, whose bound is kept unless a lower one is found."""
+def improve(problem: Problem, run: Run, floor: Answer, patience: int = 0, *, bounded: bool = False) -> Answer:
+    """Local search from the set of `floor`. It tightens the bound too, unless a search has `bounded` it."""
     if run.remaining <= 0:
         return floor._replace(timed_out=True)
     form = problem.form
@@ -164,8 +165,9 @@ def improve(problem: Problem, run: Run, floor: Answer, patience: int = 0) -> Ans
         and len(floor.selected or ()) == problem.count != 0
     ):
         return own(problem, run, floor, patience)
-    best = incumbent_of(problem, floor.selected)
-    top = min(linear_bound(problem, run, floor.selected).top, floor.bound - form.empty_value)
+    top = floor.bound - form.empty_value
+    if not bounded or top == np.inf:
+        top = min(top, linear_bound(problem, run, floor.selected).top)
     patience = patience if patience > 0 else max(200, problem.n**2 // 2)
     run.report(problem, floor.selected, form.empty_value + top)
     if search := coverage_search(problem, run, floor.selected):
@@ -173,6 +175,7 @@ def improve(problem: Problem, run: Run, floor: Answer, patience: int = 0) -> Ans
         found = search.advance(top=enough, patience=patience * search.move_work)
         selected = max(floor.selected or found, found, key=problem.value)
         return Answer(selected, form.empty_value + top, timed_out=floor.timed_out or run.remaining <= 0)
+    best = incumbent_of(problem, annealed(problem, run, floor.selected))
     indexed, index = index_of(form, applies(problem))
     plan = _Plan(
         submodular=bool(form.submodular),

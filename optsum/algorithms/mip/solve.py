@@ -116,7 +116,7 @@ class CutLoop:
         with TemporaryDirectory(ignore_cleanup_errors=True) if needs_files else nullcontext() as folder:
             seconds = self.run.remaining
             arguments = (self.backend, scaling.as_arrays(program), seconds, folder)
-            outcome = isolation.call(backends.solve, arguments, seconds + _GRACE)
+            outcome = isolation.call(backends.solve, arguments, seconds + _GRACE, meanwhile=clock.now)
         self.seconds += outcome.seconds
         selected, bound = None, outcome.bound
         if outcome.values is not None:

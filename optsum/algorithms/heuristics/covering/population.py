@@ -26,9 +26,9 @@ class _Schedule(NamedTuple):
 
 
 _LOSING_SHARE = 0.25
-_PROBE, _MELT, _FREEZE = _Schedule(20, 1.0, 1.0), _Schedule(20, 2.0, 0.8), _Schedule(150, 0.8, 0.2)
-_MEND, _REMAKE = _Schedule(25, 0.5, 0.15), _Schedule(60, 0.8, 0.15)
-_FIRST_POOL, _POOL_GROWTH, _LARGEST_POOL = 8, 1.5, 40
+_PROBE, _MELT, _FREEZE = _Schedule(20, 1.0, 1.0), _Schedule(20, 2.0, 0.8), _Schedule(1000, 0.6, 0.12)
+_MEND, _REMAKE = _Schedule(20, 0.25, 0.06), _Schedule(150, 0.6, 0.1)
+_FIRST_POOL, _POOL_GROWTH, _LARGEST_POOL = 10, 1.5, 60
 _CHILDREN, _IDLE_ROUNDS = 6, 2  # of each set in a round; and the rounds without gain that end a pool
 _CROSSING_SHARE, _REMAKING_SHARE = 0.6, 0.2  # of the children; the rest begin with a jump of one site
 _REGION = 14  # the most members in a region that is remade
