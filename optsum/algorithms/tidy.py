@@ -8,6 +8,8 @@ import numpy as np
 from optsum.algorithms.partial import Partial, begin, copy_into, fits, push, satisfied
 from optsum.algorithms.problem import Problem, Space
 from optsum.algorithms.tolerance import noise
+from optsum.forms.base import Form
+from optsum.forms.facilities import Facilities
 from optsum.jit.compiled import run_kernel
 from optsum.jit.kernel import Floats, Ints, leaf
 from optsum.jit.timer import Timer, expired, interrupted, new_timer
@@ -15,6 +17,7 @@ from optsum.jit.timer import Timer, expired, interrupted, new_timer
 _DROPPED = -1
 # Chosen items times stored entries. Beyond this, an item is only swapped for one worth the same alone.
 _MOST_WORK = 3e7
+_COPIES = 8
 _MOST_READ = 1e6  # entries of facility location, beyond which only the largest are read
 
 
@@ -69,6 +72,19 @@ def _tidy(kernel: Any, space: Space, state: Floats, items: Ints, twins_only: boo
     return True
 
 
+def _near_the_set(view: Facilities, selected: Sequence[int], deadline: float) -> Form:
+    """Only the entries that can make a member idle or take its place.
+
+    A copy of a member matches it in the column where it is largest, and the first few copies are enough.
+    """
+    best, holders = (found[0] for found in view.ranking(selected, 1, deadline))
+    levels, largest_first = view.just_below(best), np.argsort(-best)
+    own = np.sort(largest_first[np.unique(holders[largest_first], return_index=True)[1]])
+    matches = view.among(own, view.weights[own]).lists(levels[own], deadline=deadline).tocsc()
+    places = np.arange(matches.nnz) - matches.indptr[:-1].repeat(np.diff(matches.indptr))
+    return view.above(levels, [*selected, *matches.indices[places < _COPIES]], deadline)
+
+
 def tidy(problem: Problem, selected: Sequence[int], deadline: float = np.inf) -> tuple[list[int], bool]:
     """A set worth as much, without items that gain nothing, and with the first of identical items.
 
@@ -76,8 +92,8 @@ def tidy(problem: Problem, selected: Sequence[int], deadline: float = np.inf) ->
     """
     form, space = problem.form, problem.space
     if form.size > _MOST_READ and (view := form.facilities) and view.pure:
-        try:  # only entries as large as the set's own can make an item idle or take its place
-            form = view.above(view.levels(selected, 1, deadline), deadline=deadline)
+        try:
+            form = _near_the_set(view, selected, deadline)
         except TimeoutError:
             return sorted(selected), False
     forced = space.forced.tolist()

@@ -13,6 +13,7 @@ from optsum.forms.tiles import Tiles, loop
 from optsum.jit.kernel import Flags, Floats, Ints
 
 MOST_STORED = 1 << 22  # entries worked out in advance, for the algorithms that go item by item
+_PROBES = 64
 
 
 @loop
@@ -152,7 +153,16 @@ class Facilities:
 
     def levels(self, items: Any, depth: int, deadline: float = math.inf) -> Floats:
         """Just below `kth_best`, so that lists above them hold each column's `depth` best of `items`."""
-        return np.maximum(self.kth_best(items, depth, deadline) * (1 - 1e-15) - 2 * self.errors, 0)
+        return self.just_below(self.kth_best(items, depth, deadline))
+
+    def just_below(self, entries: Floats) -> Floats:
+        """Levels that these entries pass, however they are worked out."""
+        return np.maximum(entries * (1 - 1e-15) - 2 * self.errors, 0)
+
+    def listed(self, levels: Floats) -> float:
+        """About how many entries pass the levels, going by a few items."""
+        probes = np.unique(np.linspace(0, self.n - 1, _PROBES).astype(int))
+        return self.lists(levels, probes).nnz * self.n / len(probes)
 
     def whole_near(self, items: Any) -> bool:
         """Whether the weights, the additive term and all entries that could improve on `items` are whole."""

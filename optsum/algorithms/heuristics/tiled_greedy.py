@@ -10,7 +10,6 @@ from optsum.jit.kernel import Flags, Floats, Ints
 
 _BATCHES = (32, 1024)  # the fewest and most gains renewed at once
 _MOST_LISTED = 12_000_000  # entries
-_PROBES = 64
 
 
 class Opening(NamedTuple):
@@ -52,9 +51,7 @@ def _leader(
 
 
 def _worth_listing(problem: Problem, view: Facilities, levels: Floats, order: list[int]) -> bool:
-    probes = np.linspace(0, problem.n - 1, _PROBES).astype(int)
-    long_way = 2 * problem.cost(order) < problem.space.capacity
-    return long_way and view.lists(levels, probes).nnz * problem.n <= _MOST_LISTED * _PROBES
+    return 2 * problem.cost(order) < problem.space.capacity and view.listed(levels) <= _MOST_LISTED
 
 
 def opening(problem: Problem, view: Facilities, r: float, deadline: float) -> Opening:
