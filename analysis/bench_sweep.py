@@ -139,7 +139,7 @@ def commands(folder: Path) -> None:
 
 def objectives(folder: Path) -> None:
     rows, paths = [], [document(folder, size) for size in (10, 100, 1000)]
-    names = [name for name in OBJECTIVES.names() if name != "coverage"]
+    names = [name for name in OBJECTIVES.names() if name not in ("coverage", "scores")]
     for name in [*names, "rouge:n=1+2:measure=f", "phrases:compress=true"]:
         rows.append([f"`{name}`"])
         for path in paths:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from optsum.commands.compare.run import compare as compare
     from optsum.commands.correlate import correlate as correlate
     from optsum.commands.evaluate import evaluate as evaluate
+    from optsum.commands.fit import fit as fit
     from optsum.commands.generate.families import generate as generate
     from optsum.commands.oracle import oracle as oracle
     from optsum.commands.summarize import summarize as summarize
@@ -33,6 +34,7 @@ _HOMES = {
     "compare": "commands.compare.run",
     "correlate": "commands.correlate",
     "evaluate": "commands.evaluate",
+    "fit": "commands.fit",
     "generate": "commands.generate.families",
     "oracle": "commands.oracle",
     "solve": "solving",

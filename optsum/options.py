@@ -55,6 +55,7 @@ class PlainOptions(TextOptions, ReadingOptions, total=False):
 
     unit: Unit | None
     query: str | None
+    standalone: bool | None
     time_limit: float | None
     gap: float | None
     seed: int | None
@@ -69,6 +70,7 @@ class Options(PlainOptions, total=False):
     """Those, with what particular objectives draw on: what `load_settings` takes."""
 
     tree: TreeName | None
+    weights: Any  # of salience: a path, or what `optsum.fit` gave
     embeddings: Any  # a name, a path, an array of rows or a mapping from word to vector
     background: Any  # paths, instances or a fitted background
     lexicon: Any  # a path or a mapping

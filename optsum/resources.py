@@ -42,6 +42,7 @@ def _tree(name: str) -> Tree:
 
 _LOADERS: dict[str, str | Callable[[Any], Any]] = {
     "tree": _tree,
+    "weights": "optsum.salience.model:Weights.of",
     "embeddings": "optsum.vectors.source:Embeddings.of",
     "background": "optsum.importance.background:Background.of",
     "lexicon": "optsum.opinion.lexicon:load_lexicon",

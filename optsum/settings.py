@@ -34,8 +34,10 @@ class Settings:
     max_items: int | None = None
     min_length: float | None = None
     group_limit: int | None = None
+    standalone: bool = False  # choose only sentences that can stand in a summary
     # Loaded by `optsum.resources` and only carried here. Each has a `signature`.
     tree: Any = None
+    weights: Any = None  # None: the built-in ones of salience
     embeddings: Any = None  # None: the built-in vectors
     background: Any = None  # None: the instance's own, else uniform
     lexicon: Any = None  # None: the built-in one

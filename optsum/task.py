@@ -20,6 +20,8 @@ from optsum.settings import Settings
 from optsum.signature import Signature
 from optsum.spec import Spec
 from optsum.text.document import Document
+from optsum.text.relevance import query_relevance
+from optsum.text.standalone import standing
 
 
 class Task:
@@ -42,6 +44,7 @@ class Task:
         self.instance, self.settings = instance, settings or Settings()
         self._document = document or Document(instance, self.settings.text)
         self._problems: dict[str, Problem] = {}
+        self._query_was_read = False
         own_unit = instance.extra.get("unit")
         own_costs = instance.numeric is not None or (instance.costs is not None and not self.settings.unit)
         self.unit = "cost" if own_costs else self.settings.unit or str(own_unit or "words")
@@ -68,7 +71,26 @@ class Task:
     @property
     def query(self) -> str:
         """What the summary should be about: the option, else the instance's own, else nothing."""
+        self._query_was_read = True
         return self.instance.query if self.settings.query is None else self.settings.query
+
+    def relevance(self) -> np.ndarray | None:
+        """Each sentence's overlap with the query, the best being 1; None where there is none."""
+        if self.instance.numeric is not None or not self.query:
+            return None
+        return query_relevance(self.document, self.query)
+
+    def query_warning(self) -> str:
+        """After a solve: why the query had no effect, or nothing if it had one or there is none."""
+        was_read = self._query_was_read
+        if not self.query or (was_read and self.relevance() is not None):
+            return ""
+        cause = "the text has none of its key words" if was_read else "this objective and solver take none"
+        return f"The query had no effect: {cause}."
+
+    def standalone_sentences(self) -> np.ndarray:
+        """A mask of the sentences that can stand in a summary of this length."""
+        return standing(self.document).candidates(self.costs, self.budget, self.settings.exclude)
 
     def numbers(self, key: str) -> Any:
         """A field of a numeric instance, or None for text."""
@@ -98,6 +120,9 @@ class Task:
         rules = Constraints()  # empty by default, which spares each problem the checks
         if settings.include or settings.exclude:
             rules |= Constraints(include=settings.include, exclude=settings.exclude)
+        if settings.standalone and self.instance.numeric is None:
+            unfit = set(np.flatnonzero(~self.standalone_sentences()).tolist()).difference(settings.include)
+            rules["exclude"] = sorted(unfit.union(settings.exclude))
         if settings.max_items is not None:
             rules["max_items"] = settings.max_items
         if settings.min_length is not None:

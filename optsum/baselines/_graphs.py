@@ -38,9 +38,10 @@ def product_graph(vectors: sparse.csr_array, weigh: Weigh, run: Run) -> sparse.c
     return sparse.vstack(blocks, format="csr") if len(blocks) > 1 else blocks[0]
 
 
-def pagerank(weights: Any, damping: float, run: Run) -> np.ndarray:
+def pagerank(weights: Any, damping: float, run: Run, restarts: np.ndarray | None = None) -> np.ndarray:
     """The stationary distribution of a walk on symmetric `weights`, as networkx defines it.
 
+    It starts anew at each node in proportion to `restarts`, or else evenly.
     It works on the matrix, since building a graph of it would take far longer than the walk.
     """
     if not 0 <= damping <= MOST_DAMPING:
@@ -48,10 +49,11 @@ def pagerank(weights: Any, damping: float, run: Run) -> np.ndarray:
     n = weights.shape[0]
     degrees = weights @ np.ones(n)
     shares = np.divide(damping, degrees, out=np.zeros(n), where=degrees > 0)
+    starts = 1 / n if restarts is None else restarts / restarts.sum()
     ranks, change = np.full(n, 1 / n), 1.0
     while change > 1e-12:
         check_time(run)
         moved = weights @ (ranks * shares)
-        moved += (1 - moved.sum()) / n
+        moved += (1 - moved.sum()) * starts
         ranks, change = moved, np.abs(moved - ranks).sum()
     return ranks

@@ -66,7 +66,7 @@ def select(
     if vectors == "tfidf":
         least = 0.1 if threshold is None else threshold
         graph = product_graph(rows, lambda _rows, _columns, cosines: _edges(cosines, least), run)
-        return by_score(problem, pagerank(graph, damping, run))
+        return by_score(problem, pagerank(graph, damping, run, restarts=task.relevance()))
     if not 1 <= topics <= MOST_TOPICS or problem.n**2 > MAX_SIMILARITIES:
         raise InputError(f"LDA takes 1 to {MOST_TOPICS:,} topics and {MAX_SIMILARITIES**0.5:,.0f} sentences")
     with clock.paused():

@@ -10,13 +10,17 @@ from optsum.task import Task
 
 
 def select(task: Task, problem: Problem, run: Run, *, lambda_: float = 0.7) -> Answer:
-    """Picks by lambda * cosine to the centroid - (1 - lambda) * largest cosine to a pick. No guarantee."""
+    """Picks by lambda * likeness to the query or centroid - (1 - lambda) * largest cosine to a pick.
+    No guarantee.
+    """
     if not 0 <= lambda_ <= 1:
         raise InputError(f"mmr:lambda must lie between 0 and 1, not {lambda_}")
     with clock.paused():
         vectors = sentences_of(task, problem).tfidf
-    centroid = vectors.sum(axis=0)
-    relevance = vectors @ centroid / (np.linalg.norm(centroid) or 1)
+        relevance = task.relevance()
+    if relevance is None:
+        centroid = vectors.sum(axis=0)
+        relevance = vectors @ centroid / (np.linalg.norm(centroid) or 1)
     redundancy = np.zeros(problem.n)
 
     def marginal_relevance(added: list[int]) -> np.ndarray:

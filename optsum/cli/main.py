@@ -20,6 +20,7 @@ COMMANDS = (
     "oracle",
     "evaluate",
     "correlate",
+    "fit",
     "importance",
     "check",
     "report",

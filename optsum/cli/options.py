@@ -95,6 +95,7 @@ constraints = together(
         metavar="N",
         help="The most items from one document or group.",
     ),
+    option("--standalone", is_flag=True, help="Leave out headings, captions and the like, as salience does."),
     option("--tree", type=click.Choice(get_args(TreeName)), help="Choose a sentence only with its parent."),
 )
 text = together(
@@ -143,9 +144,13 @@ background = option(
     "--background", metavar="PATH", help="What the reader knows, for importance: a corpus, or a saved fit."
 )
 query = option("--query", metavar="TEXT", help="What the summary should be about. Default: a record's own.")
+weights = option(
+    "--weights", metavar="FILE", help="Of salience, from `optsum fit`. Default: the built-in ones."
+)
 # What objectives draw on besides the instance.
 resources = together(
     query,
+    weights,
     option("--lexicon", metavar="FILE", help="Opinion words: SentiWordNet, VADER, or words and scores."),
     option(
         "--aspects", metavar="FILE", help="Names, cues and weights, or `movie`. Default: found in the text."

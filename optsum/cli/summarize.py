@@ -34,7 +34,7 @@ def _text(row: Row) -> str:
 
 @click.command()
 @click.argument("path")
-@options.objective("concepts")
+@options.objective("salience")
 @options.solver("exact")
 @options.budget()
 @running("text", "jsonl", "csv", "parquet")

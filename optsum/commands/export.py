@@ -30,5 +30,5 @@ def export(
     if isinstance(instance := found[0], InputError):
         raise instance
     with located(instance), blaming_files():
-        problem = Task(instance, settings, budget).problem(objective_for(instance, objective))
+        problem = Task(instance, settings, budget).problem(objective_for(instance, objective, "concepts"))
         return export_program(problem, format)

@@ -2,9 +2,11 @@
 
 import html
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from typing import Unpack
+
+from numpy.typing import ArrayLike
 
 from optsum.algorithms.progress import SolveInterrupted
 from optsum.algorithms.result import Result
@@ -12,6 +14,7 @@ from optsum.commands.inputs import single_instance, sources
 from optsum.commands.solve_rows import relate, result_row
 from optsum.errors import InputError
 from optsum.experiments.runs import Interrupted, Plan
+from optsum.forms.base import Form
 from optsum.instance import Instance
 from optsum.io.instances import Sources
 from optsum.io.row_fields import Row
@@ -20,9 +23,10 @@ from optsum.options import Options
 from optsum.registry import ObjectiveLike, SolverLike, find_objective, find_solver
 from optsum.resources import load_settings
 from optsum.settings import Settings
+from optsum.spec import Spec
 from optsum.task import Task
 
-DEFAULT_OBJECTIVE = "concepts"
+DEFAULT_OBJECTIVE = "salience"
 
 
 @dataclass
@@ -46,9 +50,11 @@ class Summary(Result):
         return self.text
 
 
-def objective_for(instance: Instance, named: "ObjectiveLike | None") -> Objective:
-    """The `named` objective, else a numeric instance's own, else the default."""
-    return find_objective(named or (instance.numeric or {}).get("objective", DEFAULT_OBJECTIVE))
+def objective_for(
+    instance: Instance, named: "ObjectiveLike | None", default: str = DEFAULT_OBJECTIVE
+) -> Objective:
+    """The `named` objective, else a numeric instance's own, else the `default`."""
+    return find_objective(named or (instance.numeric or {}).get("objective", default))
 
 
 def summarize_task(task: Task, objective: "ObjectiveLike | None", solver: SolverLike) -> Summary:
@@ -56,6 +62,7 @@ def summarize_task(task: Task, objective: "ObjectiveLike | None", solver: Solver
 
     def summary(result: Result) -> Summary:
         row = result_row(task, aim, chosen, result)
+        row["note"] = " ".join(filter(None, [row["note"], task.query_warning()])) or None
         relate([row], result.has_ratio)
         return Summary(**vars(result), sentences=row["sentences"] or [], row=dict(row))
 
@@ -99,23 +106,37 @@ def summarize_plan(
     )
 
 
+def _own_objective(form: Form) -> Objective:
+    name = type(form).__name__
+    return Objective(name, ((1.0, Spec(name, lambda _task: form, {}, version="given")),))
+
+
 def summarize(  # type: ignore[misc]  # `references` are texts here
     text: Sources,
     budget: float | None = None,
-    objective: "ObjectiveLike | None" = None,
+    objective: "ObjectiveLike | Form | None" = None,
     solver: SolverLike = "exact",
     *,
+    scores: ArrayLike | None = None,
     references: Sequence[str | PathLike] | PathLike = (),
     **options: Unpack[Options],
 ) -> Summary:
     """Summarize a text, or a list of sentences, in `budget` words (default 100) or another `unit`.
 
     `text` may also be a `Path`, a dictionary or a data frame that holds one instance.
-    `references` are for the objective `rouge`. `options` are the command line's, with underscores.
+    `objective` is a name (default `salience`), or a function of the sentences from `optsum.objectives`.
+    `scores`, one a sentence, ask for the best summary by them without repeats. `references` are for the
+    objective `rouge`. `options` are the command line's, with underscores, such as `query`.
 
     >>> summarize("Cats sleep. Cats sleep all day. Dogs bark.", budget=4).text
     'Cats sleep all day.'
     """
     settings = load_settings(**options)
     instance = single_instance(text, references, settings.reading)
-    return summarize_task(Task(instance, settings, budget), objective, solver)
+    aim = _own_objective(objective) if isinstance(objective, Form) else objective
+    if scores is not None:
+        instance = replace(instance, extra={**instance.extra, "scores": scores})
+        aim = find_objective(aim or "scores")
+        if all(spec.name != "scores" for _, spec in aim.terms):
+            raise InputError(f"{aim.typed} takes no scores; leave it out, or add ' + scores' to its name")
+    return summarize_task(Task(instance, settings, budget), aim, solver)

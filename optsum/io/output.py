@@ -17,6 +17,7 @@ EXTENSIONS = {
     "markdown": (".md", ".markdown"),
     "html": (".html", ".htm"),
     "latex": (".tex",),
+    "json": (".json",),
     "lp": (".lp",),
     "mps": (".mps",),
 }

@@ -11,6 +11,7 @@ from optsum.forms.functions import FeatureBased, SaturatedCoverage, binding_alph
 from optsum.task import Task
 
 _MOST_CLUSTERED = 10_000
+_OFF_TOPIC = 0.01  # the weight of a sentence without a word of the query
 
 
 def similarity(task: Task) -> Any:
@@ -23,12 +24,18 @@ def column_weights(task: Task) -> Any:
     return (task.instance.numeric or {}).get("weights")
 
 
+def sentence_weights(task: Task) -> Any:
+    """How much each sentence needs representing: by the query, or by a numeric instance's weights."""
+    relevance = task.relevance()
+    return column_weights(task) if relevance is None else _OFF_TOPIC + relevance**2
+
+
 def saturated(task: Task, matrix: Any, alpha: float | None) -> SaturatedCoverage:
     """By default a column saturates at a multiple of the budget's share, so the budget stays binding."""
     if alpha is None:
         own = (task.instance.numeric or {}).get("alpha")
         alpha = binding_alpha(task.budget_share(np.shape(matrix)[0])) if own is None else own
-    form = SaturatedCoverage(matrix, alpha, column_weights(task))
+    form = SaturatedCoverage(matrix, alpha, sentence_weights(task))
     form.details = {"alpha": alpha}
     return form
 
@@ -52,7 +59,9 @@ def coverage_and_diversity(
         labels = (
             fcluster(linkage(pairs.max() - pairs, "average"), max(round(clusters * n), 1), "maxclust") - 1
         )
-    rewards = sparse.csr_array((np.maximum(matrix.mean(axis=1), 0), (np.arange(n), labels)))
+    weights = None if task.relevance() is None else sentence_weights(task)
+    means = matrix.mean(axis=1) if weights is None else matrix @ weights / n
+    rewards = sparse.csr_array((np.maximum(means, 0), (np.arange(n), labels)))
     covered = saturated(task, matrix, alpha)
     form = covered + weight * FeatureBased(rewards)
     form.details = covered.details

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 
 from optsum.forms.functions import FeatureBased
-from optsum.objectives._similarity import column_weights
+from optsum.objectives._similarity import column_weights, sentence_weights
 from optsum.task import Task
 
 
@@ -14,6 +14,5 @@ def build(task: Task, *, concave: Literal["sqrt", "log", "exp"] = "sqrt") -> Fea
     if (features := task.numbers("features")) is not None:
         return FeatureBased(features, concave, column_weights(task))
     counts = task.document.concepts(1)
-    return FeatureBased(
-        counts, concave, np.bincount(counts.indices, minlength=counts.shape[1]) / counts.shape[0]
-    )
+    weights = np.ones(counts.shape[0]) if task.relevance() is None else sentence_weights(task)
+    return FeatureBased(counts, concave, weights @ counts.sign() / counts.shape[0])

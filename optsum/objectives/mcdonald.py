@@ -21,6 +21,7 @@ def build(task: Task, *, lambda_: float = 1.0, vectors: Space | None = None) -> 
     def pairwise(given: Any) -> Form:
         matrix = symmetric(as_matrix(given, "similarity"), "similarity")
         totals = matrix.sum(axis=1)  # inner products with the sum of all unit vectors
-        return Pairwise(totals / (np.sqrt(max(totals.sum(), 0)) or 1), lambda_ * matrix)
+        centrality, relevance = totals / (np.sqrt(max(totals.sum(), 0)) or 1), task.relevance()
+        return Pairwise(centrality if relevance is None else centrality + relevance, lambda_ * matrix)
 
     return on_similarity(task, vectors, pairwise)

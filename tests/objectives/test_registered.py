@@ -22,7 +22,9 @@ SENTENCES = (
     "The case feels cheap.",
 )
 REFERENCES = ("The battery lasts all week and the screen is bright.", "A bright screen in a cheap case.")
-TEXT = optsum.Instance("text", sentences=SENTENCES, references=REFERENCES)
+TEXT = optsum.Instance(
+    "text", sentences=SENTENCES, references=REFERENCES, extra={"scores": [3, 4, 2, 1, 5, 1, 2]}
+)
 NUMBERS = optsum.Instance("numbers", numeric={"sets": [[0, 1], [1, 2], [3], [0, 3, 4]]}, costs=(9, 8, 3, 12))
 
 

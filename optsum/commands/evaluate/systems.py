@@ -9,7 +9,6 @@ import numpy as np
 from optsum.algorithms.solve import run_solver
 from optsum.commands.inputs import listed
 from optsum.commands.solve_rows import result_row, unsolved
-from optsum.commands.summarize import DEFAULT_OBJECTIVE
 from optsum.errors import InputError, unknown_name
 from optsum.forms.functions import Additive
 from optsum.instance import Instance
@@ -24,7 +23,7 @@ from optsum.spec import split_name
 from optsum.task import Task
 
 FLOORS, CEILINGS = ("random", "lead"), ("apxopt", "oracle")
-DEFAULT_SYSTEMS = ("textrank", "lexrank", "mmr", "lin-bilmes", "concepts/greedy", "concepts")
+DEFAULT_SYSTEMS = ("textrank", "lexrank", "mmr", "lin-bilmes", "concepts/greedy", "concepts", "salience")
 DRAWS = 50  # of `random`, whose scores are their mean
 _OUTCOME = ("status", "reason", "selected", "cost", "value", "upper_bound", "seconds", "timed_out")
 
@@ -55,7 +54,7 @@ def _system(name: str, oracle: str) -> System:
     if head not in SOLVERS.names() and not head.endswith(".py"):
         raise unknown_name("system", head, ["oracle", *OBJECTIVES.names(), *SOLVERS.names()])
     traits = find_solver(name).traits
-    return System.of(traits.objective if traits.kind == "baseline" else DEFAULT_OBJECTIVE, name)
+    return System.of(traits.objective if traits.kind == "baseline" else "concepts", name)
 
 
 def choose_systems(
