@@ -22,7 +22,7 @@ from optsum.algorithms.result import Result
 from optsum.algorithms.search import general
 from optsum.algorithms.search.overlap import dinkelbach
 from optsum.algorithms.solve import run_solver
-from optsum.errors import NotApplicable
+from optsum.errors import NotApplicable, Singular
 from optsum.registry import find_solver
 
 BACKENDS = ("cbc", "scip", "highs", "cp-sat", "pulp")
@@ -40,8 +40,9 @@ class Verdict(NamedTuple):
 def check(case: Case, solver: str, gap: float = 0.0, time_limit: float = 30.0) -> Verdict:
     try:
         result = run_solver(case.pose(), find_solver(solver).bind(None), time_limit, gap)
-    except Infeasible:
-        return Verdict("wrong", "called infeasible") if len(case.sets) else Verdict("proven")
+    except (Infeasible, Singular):
+        solvable = len(case.sets) and np.isfinite(case.function.values(case.sets)).any()
+        return Verdict("wrong", "called infeasible") if solvable else Verdict("proven")
     except NotApplicable:
         return Verdict("skipped")
     except Exception as error:
@@ -60,6 +61,7 @@ def false_claim(case: Case, result: Result, precision: float) -> str:
         return f"{result.selected} is not feasible"
     values = function.values(np.vstack([case.sets, np.zeros_like(chosen)]))
     value, optimum, empty = values[places[0]], values[:-1].max(), values[-1]
+    empty = empty if np.isfinite(empty) else 0.0  # a design is singular at first
     rounding = 1e-13 * max(function.size, abs(value))
     slack = precision * max(abs(optimum), abs(optimum - empty)) + rounding
     if function.whole:

@@ -306,6 +306,46 @@ def log_det(rng, n):
     )
 
 
+def _whole_log_dets(matrices):
+    """A determinant of whole numbers that is below 1 is 0."""
+    logs = np.linalg.slogdet(matrices)[1]
+    return np.where(logs > -0.5, logs, -np.inf)
+
+
+def entropy(rng, n):
+    """Often singular, and with variances of very different sizes."""
+    vectors, units = (
+        rng.integers(-2, 3, (n, pick(rng, 5, n + 2))),
+        10.0 ** rng.integers(-3, 3, pick(rng, 1, n)),
+    )
+    vectors[rng.integers(n)] = vectors[rng.integers(n)]
+    scaled, gram = vectors * units[:, None], vectors @ vectors.T
+    form = forms.Entropy(scaled @ scaled.T) if rng.random() < 0.5 else forms.Entropy(vectors=scaled)
+
+    def values(sets):
+        minors = np.where(sets[:, None] * sets[..., None] > 0, gram, np.eye(n))
+        logs = np.where(sets.sum(axis=1) > vectors.shape[1], -np.inf, _whole_log_dets(minors))
+        return logs + 2 * (sets * np.log(units)).sum(axis=1)
+
+    return Function(form, values, 1e4)
+
+
+def design(rng, n):
+    width = min(n, pick(rng, 1, 2, 3))
+    vectors, units = rng.integers(-2, 3, (n, width)), 10.0 ** rng.integers(-5, 5, width)
+    vectors[:width] = np.eye(width)
+
+    def values(sets):
+        return _whole_log_dets(np.einsum("si,ij,ik->sjk", sets, vectors, vectors)) + 2 * np.log(units).sum()
+
+    return Function(forms.DOptimal(vectors * units), values, 1e3)
+
+
+def columns_and_determinant(rng, n):
+    columns = features(rng, n) if rng.random() < 0.5 else additive(numbers(rng, n) - numbers(rng, n))
+    return pick(rng, log_det, entropy)(rng, n).times(pick(rng, 0.3, 1)).plus(columns)
+
+
 def cosine(rng, n):
     vectors, target = rng.integers(-2, 3, (n, 3)), rng.normal(size=3)
 
@@ -460,6 +500,9 @@ FAMILIES = SEPARABLE | {
     "max-min": max_min,
     "columns and pairs": columns_and_pairs,
     "log-det": log_det,
+    "entropy": entropy,
+    "design": design,
+    "columns and determinant": columns_and_determinant,
     "cosine": cosine,
     "divergences": divergence,
     "overlap": overlap,

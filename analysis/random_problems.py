@@ -20,7 +20,7 @@ from optsum.forms.shapes import TABLE
 
 KINDS = [*FAMILIES, "compression", "branching"]
 # Their definitions are cheap to evaluate on thousands of sets of up to 40 items.
-LARGE_KINDS = [kind for kind in FAMILIES if kind not in ("log-det", "overlap", "oracle")]
+LARGE_KINDS = [kind for kind in FAMILIES if kind not in ("overlap", "oracle")]
 _MOST_SETS = 12_000
 FORMS = {name: lambda rng, n, family=family: family(rng, n).form for name, family in SEPARABLE.items()}
 
@@ -70,7 +70,7 @@ def _rules(rng, n, budget):
     return rules
 
 
-def _feasible(budget, costs, rules):
+def feasible_sets(budget, costs, rules):
     sets = _sets_within(budget, costs)
     fits = sets @ costs >= rules.get("min_cost", 0) * (1 - 1e-9)
     fits &= sets[:, rules.get("include", [])].all(axis=1) & ~sets[:, rules.get("exclude", [])].any(axis=1)
@@ -121,7 +121,7 @@ def random_case(seed, kind, constrained=False, most=9):
     function, budget, costs, rules = _draw(rng, kind, constrained, most)
     if function.form.exact_count and rng.random() < 0.7:
         return _counted(rng, function, rules)
-    sets = _feasible(budget, costs, rules)
+    sets = feasible_sets(budget, costs, rules)
     return Case(
         lambda: _posed(np.random.default_rng(seed), function.form, budget, costs, rules), function, sets
     )
@@ -132,7 +132,7 @@ def _counted(rng, function, rules):
     n = function.form.n
     count = _largest_size(n) if n >= 15 else int(rng.integers(0, n + 1))
     rules = {name: rule for name, rule in rules.items() if name != "min_cost"}
-    sets = _feasible(count, np.ones(n), rules)
+    sets = feasible_sets(count, np.ones(n), rules)
     pose = partial(Problem, function.form, count, None, Constraints(**rules))
     return Case(pose, function, sets[sets.sum(axis=1) == count])
 
@@ -189,7 +189,7 @@ def _compression(rng, constrained, most):
             problem = problem.limiting(-costs[None], -rules["min_cost"])
         return problem.fixing(rules.get("include", ()), rules.get("exclude", ()))
 
-    sets = _feasible(budget, costs, rules)
+    sets = feasible_sets(budget, costs, rules)
     kept_lengths = (sets * lengths) @ holds
     tied = np.where(sets[:, :count], kept_lengths >= least, kept_lengths == 0).all(axis=1)
     return Case(pose, Function(form, values, size=30), sets[tied])

@@ -14,6 +14,10 @@ class NotApplicable(InputError):
     """An objective or solver does not apply to this instance; `compare` skips the row."""
 
 
+class Singular(NotApplicable):
+    """The chosen items, or all that could be chosen, have a determinant of 0."""
+
+
 class SolverError(RuntimeError):
     """A solver crashed or returned an answer that did not pass the checks."""
 

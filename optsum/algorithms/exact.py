@@ -8,7 +8,8 @@ from optsum.algorithms.heuristics.local_search import improve
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.algorithms.search import general
 from optsum.algorithms.search.compression.search import compression_search
-from optsum.algorithms.search.cosine import cosine_search
+from optsum.algorithms.search.cosine.search import cosine_search
+from optsum.algorithms.search.determinants import determinant_search
 from optsum.algorithms.search.dispersion.search import dispersion_search
 from optsum.algorithms.search.divergence import range_programs, range_search
 from optsum.algorithms.search.overlap.dinkelbach import overlap_search
@@ -17,7 +18,9 @@ from optsum.errors import unknown_name
 from optsum.forms.base import Form
 from optsum.forms.compression import Compression
 from optsum.forms.cosine import Cosine
+from optsum.forms.d_optimal import DOptimal
 from optsum.forms.diversity import MaxMinDiversity, MaxSumDiversity
+from optsum.forms.log_det import Determinant
 from optsum.forms.overlap import Overlap
 from optsum.forms.pairwise import Pairwise
 from optsum.forms.word_distribution import Divergence
@@ -28,6 +31,8 @@ Method = Callable[[Any, Problem, Run], Answer]
 METHODS: dict[type, Method] = {
     Compression: compression_search,
     Cosine: cosine_search,
+    Determinant: determinant_search,
+    DOptimal: determinant_search,
     Divergence: range_search,
     MaxMinDiversity: dispersion_search,
     MaxSumDiversity: pair_search,

@@ -15,7 +15,7 @@ from optsum.algorithms.search.lagrangian import lagrangian_search
 from optsum.algorithms.tidy import tidy
 from optsum.algorithms.tolerance import NOISE, noise
 from optsum.algorithms.watch import Stopped, Watch
-from optsum.errors import SolverError
+from optsum.errors import Singular, SolverError
 from optsum.forms.base import Form, Scaled, Sum
 from optsum.forms.functions import Additive
 from optsum.jit import clock
@@ -89,6 +89,8 @@ def _checked(problem: Problem, run: Run, began: float, answer: Answer) -> Result
     if not problem.feasible(selected):
         raise SolverError(f"returned {selected}, which is over the budget or breaks a constraint")
     value = form.value(selected)
+    if value == -math.inf:
+        raise Singular(f"the {len(selected)} chosen items have a determinant of 0")
     note = _note(problem, answer)
     if form.is_loss:
         if answer.proven and _drowned(form, selected, value):

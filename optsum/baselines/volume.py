@@ -3,18 +3,16 @@
 from typing import Literal
 
 import numpy as np
-from scipy import sparse
 
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.baselines._ranking import lead_if_late, pick_in_turn, sentences_of, stoppable
 from optsum.errors import InputError
 from optsum.jit import clock
-from optsum.objectives import concepts
 from optsum.objectives._vectors import uses_embeddings, vectors_of
+from optsum.objectives.volume import Vectors, sentence_features
 from optsum.task import Task
 from optsum.vectors.text import reduced
 
-Vectors = Literal["concepts", "bigrams", "embeddings"]
 _QUICK_SVD = 1200  # rows and columns; about a third of a second
 
 
@@ -50,15 +48,6 @@ def _squares(points: np.ndarray) -> np.ndarray:
     return np.einsum("ij,ij->i", points, points)
 
 
-def _features(task: Task, vectors: Vectors | None) -> sparse.csr_array:
-    if vectors == "bigrams":
-        counts = task.document.counts(2)[0]
-        return (counts if counts.nnz else task.document.counts(1)[0]).astype(np.float64)
-    # With raw counts nearly all sentences are at right angles, and the longest ones span the most.
-    coverage = concepts.build(task)
-    return sparse.csr_array(coverage.matrix * coverage.weights)
-
-
 def sentence_points(
     task: Task, run: Run, vectors: Vectors | None = None, dimensions: int = 500
 ) -> np.ndarray:
@@ -66,7 +55,7 @@ def sentence_points(
     with clock.paused():
         if uses_embeddings(task, vectors):
             return vectors_of(task).sentences
-        features = _features(task, vectors)
+        features = sentence_features(task, vectors)
     points = stoppable(run, reduced, features, dimensions, slow=min(features.shape) > _QUICK_SVD)
     return np.where(np.diff(features.indptr)[:, None] > 0, points, 0.0)
 

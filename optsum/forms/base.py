@@ -251,6 +251,10 @@ class Mixture(Sum):
     def start(self) -> Floats:
         return np.concatenate([form.start() for _, form in self.parts])
 
+    @cached_property
+    def empty_value(self) -> float:
+        return sum(weight * form.empty_value for weight, form in self.parts)
+
     @property
     def has_ratio(self) -> bool:
         return all(form.has_ratio for _, form in self.parts)

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from optsum.errors import InputError
 from optsum.forms.arrays import as_matrix, survey
-from optsum.jit.kernel import Floats, leaf
+from optsum.jit.kernel import Floats, inlined
 
 # Up to here the products are worked out in advance: a search needs each of them many times.
 MOST_STORED = 1500
@@ -84,7 +84,7 @@ def products(vectors: Floats) -> tuple[Floats, bool]:
     return np.ascontiguousarray(vectors @ vectors.T if stored else vectors), stored
 
 
-@leaf
+@inlined
 def add_products(matrix: Floats, stored: bool, item: int, totals: Floats) -> None:
     """Add to `totals` the inner product of `item` with every item."""
     if stored:

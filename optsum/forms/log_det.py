@@ -2,18 +2,21 @@
 
 import math
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from optsum.errors import InputError
-from optsum.forms.arrays import as_items
+from optsum.forms import gram
+from optsum.forms.arrays import as_items, as_matrix, survey
 from optsum.forms.base import Form
 from optsum.forms.gram import add_products, as_dense, definite, products, symmetric
-from optsum.jit.kernel import Floats, frozen
+from optsum.jit.kernel import Floats, Ints, frozen
 
 _MOST_FACTOR_ENTRIES = 2**28  # 2 GB, of which only the rows in use are ever touched
+SINGULAR = 1e-12  # an item with no more than this share of its variance left depends on the others
 _LARGEST = 1e9  # beyond this the identity drowns in the rounding of the similarities
 
 
@@ -27,16 +30,22 @@ class LogDetKernel(NamedTuple):
 
     matrix: Floats
     stored: bool
+    ridge: float  # 1 or 0, added to the diagonal
+    diagonal: Floats
     factor: Floats
     owners: Floats
 
     def gain(self, state: Floats, item: int) -> float:
-        return math.log1p(state[item])
+        if self.ridge:
+            return math.log1p(state[item])
+        return math.log(state[item]) if state[item] > SINGULAR * self.diagonal[item] else -math.inf
 
     def add(self, state: Floats, item: int) -> None:
-        matrix, stored, factor, owners = self
+        matrix, stored, ridge, diagonal, factor, owners = self
         n = len(matrix)
         size = int(state[n])
+        if size == n:  # the item is a repeat, on a node that is only being allocated
+            return
         if size == len(factor):
             raise InputError("the Cholesky factor of so many chosen items would take over 2 GB")
         state[n], state[n + 1 + size] = size + 1, item
@@ -53,7 +62,8 @@ class LogDetKernel(NamedTuple):
                 share = above[pivot]
                 for other in range(n):
                     row[other] -= share * above[other]
-            scale = 1 / math.sqrt(1 + row[pivot])
+            independent = ridge > 0 or row[pivot] > SINGULAR * diagonal[pivot]
+            scale = 1 / math.sqrt(ridge + row[pivot]) if independent else 0.0
             for other in range(n):
                 row[other] *= scale
         row = factor[size]
@@ -61,15 +71,93 @@ class LogDetKernel(NamedTuple):
             state[other] -= row[other] * row[other]
 
 
-class LogDet(Form):
+class Determinant(Form):
+    """log det(ridge I + K_S), where K is a given matrix or holds the inner products of vectors."""
+
+    submodular = True
+    ridge: float
+    rows: np.ndarray  # K, or the vectors in the precision in which they were given
+    has_vectors: bool
+
+    def _hold(self, matrix: Floats | None, vectors: Any) -> float:
+        """Keep whichever was given, and return about the largest diagonal entry of K."""
+        self.has_vectors = matrix is None
+        if matrix is not None:
+            self.rows, self.n = np.ascontiguousarray(matrix, np.float64), len(matrix)
+            return self.rows.diagonal().max(initial=0)
+        given = as_matrix(vectors, "vectors")
+        self.rows = np.ascontiguousarray(given.toarray() if sparse.issparse(given) else given)
+        self.n = len(self.rows)
+        with np.errstate(all="ignore"):
+            largest = np.vecdot(self.rows, self.rows).max(initial=0)
+        if not np.isfinite(largest):
+            survey(self.rows, "vectors")
+        return largest
+
+    @cached_property
+    def vectors(self) -> Floats | None:
+        return self.rows.astype(np.float64, copy=False) if self.has_vectors else None
+
+    @property
+    def stored(self) -> bool:
+        return not self.has_vectors or self.n <= gram.MOST_STORED
+
+    @cached_property
+    def matrix(self) -> Floats:
+        """K if it is `stored`, else the vectors."""
+        return self.rows if self.vectors is None else products(self.vectors)[0]
+
+    @cached_property
+    def diagonal(self) -> Floats:
+        return self.matrix.diagonal().copy() if self.stored else np.vecdot(self.matrix, self.matrix)
+
+    def minor(self, selected: Iterable[int]) -> Floats:
+        """The matrix whose determinant counts."""
+        items = as_items(selected, self.n)
+        if not self.has_vectors:
+            return self.ridge * np.eye(len(items)) + self.rows[np.ix_(items, items)]
+        chosen = self.rows[items].astype(np.float64, copy=False)
+        return self.ridge * np.eye(len(items)) + chosen @ chosen.T
+
+    def value(self, selected: Iterable[int]) -> float:
+        return float(np.linalg.slogdet(self.minor(selected))[1])
+
+    @property
+    def kernel(self) -> LogDetKernel:
+        """A new one each time, since it holds the working rows of one run."""
+        rows = min(self.n, _MOST_FACTOR_ENTRIES // max(self.n, 1))
+        return LogDetKernel(
+            matrix=frozen(self.matrix),
+            stored=self.stored,
+            ridge=self.ridge,
+            diagonal=frozen(self.diagonal),
+            factor=np.empty((rows, self.n)),
+            owners=np.full(rows + 1, -1.0),
+        )
+
+    def start(self) -> Floats:
+        return np.concatenate([self.diagonal, np.zeros(self.n + 1)])
+
+    def swap_ratios(self, members: Ints) -> Floats:
+        """[i, j] is the factor by which the determinant grows if outsider j replaces the i-th member."""
+        rows = self.matrix[members] if self.stored else self.matrix[members] @ self.matrix.T
+        inverse = np.linalg.inv(rows[:, members] + self.ridge * np.eye(len(members)))
+        coefficients = inverse @ rows
+        residuals = self.ridge + self.diagonal - np.einsum("ij,ij->j", rows, coefficients)
+        return np.outer(inverse.diagonal(), residuals) + coefficients**2
+
+
+class LogDet(Determinant):
     """log det(I + K_S). Submodular, and monotone if `similarity` K is positive semidefinite.
 
     Give K, or `vectors` whose inner products it holds; those need no check and no n x n matrix.
     Checking K can take cubic time; `check=False` vouches that it is symmetric and positive semidefinite.
+
+    >>> round(LogDet([[1.0, 0.5], [0.5, 1.0]])([0, 1]), 3)
+    1.322
     """
 
-    submodular = True
-    vectors: Floats | None = None
+    ridge = 1.0
 
     def __init__(self, similarity: Any = None, *, vectors: Any = None, check: bool = True) -> None:
         if (similarity is None) == (vectors is None):
@@ -77,14 +165,9 @@ class LogDet(Form):
         if vectors is None:
             given = as_dense(similarity, "similarity")
             trusted = not check and given.shape[0] == given.shape[1]
-            self.matrix = np.ascontiguousarray(given if trusted else symmetric(given, "similarity"), float)
-            self.stored = True
-        else:
-            self.vectors = as_dense(vectors, "vectors").astype(np.float64, copy=False)
-            self.matrix, self.stored = products(self.vectors)
-        self.n, self.row_width = (self.matrix if self.vectors is None else self.vectors).shape
-        self.diagonal = self.matrix.diagonal() if self.stored else np.einsum("ij,ij->i", *[self.matrix] * 2)
-        largest = self.diagonal.max(initial=0)
+            similarity = given if trusted else symmetric(given, "similarity")
+        largest = self._hold(similarity, vectors)
+        self.row_width = self.rows.shape[1]
         if not largest <= _LARGEST:
             raise InputError(f"an item's similarity to itself is {largest:g}; scale it below {_LARGEST:g}")
         self.monotone = True
@@ -95,24 +178,6 @@ class LogDet(Form):
             raise InputError(
                 "similarity has an eigenvalue of -1 or less, so its log-determinant is undefined"
             )
-
-    def value(self, selected: Iterable[int]) -> float:
-        items = as_items(selected, self.n)
-        inner = (
-            self.matrix[np.ix_(items, items)] if self.stored else self.matrix[items] @ self.matrix[items].T
-        )
-        return float(np.linalg.slogdet(np.eye(len(items)) + inner)[1])
-
-    @property
-    def kernel(self) -> LogDetKernel:
-        """A new one each time, since it holds the working rows of one run."""
-        rows = min(self.n, _MOST_FACTOR_ENTRIES // max(self.n, 1))
-        return LogDetKernel(
-            frozen(self.matrix), self.stored, np.empty((rows, self.n)), np.full(rows + 1, -1.0)
-        )
-
-    def start(self) -> Floats:
-        return np.concatenate([self.diagonal, np.zeros(self.n + 1)])
 
     def _gain_over(self, rows: sparse.csr_array) -> "LogDet":
         """The Schur complement of the seen items."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from optsum.errors import InputError
 
-MATRICES = ("similarity", "distances", "points", "matrix", "features", "kernel")
+MATRICES = ("similarity", "distances", "points", "matrix", "features", "kernel", "covariance", "vectors")
 DATA_KEYS = {"sets", "weights", *MATRICES}
 MAX_ELEMENTS = 100_000_000
 

@@ -1,10 +1,12 @@
 """The set functions for `optsum.solve`, and one module for each objective that has a name."""
 
 from optsum.forms.cosine import Cosine
+from optsum.forms.d_optimal import DOptimal
 from optsum.forms.distances import NearestDistance
 from optsum.forms.divergences import Importance, JensenShannon, KullbackLeibler
 from optsum.forms.diversity import MaxMinDiversity, MaxSumDiversity
 from optsum.forms.embedding_location import EmbeddingFacilityLocation
+from optsum.forms.entropy import Entropy
 from optsum.forms.functions import (
     Additive,
     Coverage,
@@ -23,7 +25,9 @@ __all__ = [
     "Additive",
     "Cosine",
     "Coverage",
+    "DOptimal",
     "EmbeddingFacilityLocation",
+    "Entropy",
     "FacilityLocation",
     "FeatureBased",
     "GraphCut",

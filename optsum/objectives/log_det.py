@@ -14,6 +14,8 @@ def build(task: Task, *, scale: float = 1.0, vectors: Space | None = None) -> Fo
     """log det(I + scale x the chosen sentences' cosines), a reward for diversity. Monotone and submodular."""
     if scale <= 0:
         raise InputError(f"log-det:scale must be above 0, not {scale}")
+    if "vectors" in (task.instance.numeric or {}):
+        return LogDet(vectors=scale**0.5 * task.numbers("vectors"))
     if not uses_embeddings(task, vectors):
         return LogDet(scale * as_matrix(similarity(task), "similarity"))
     found = vectors_of(task)

@@ -1,5 +1,6 @@
 """Every registered objective and solver joins these tests by being registered."""
 
+import math
 from functools import cache
 from itertools import combinations
 
@@ -26,11 +27,16 @@ TEXT = optsum.Instance(
     "text", sentences=SENTENCES, references=REFERENCES, extra={"scores": [3, 4, 2, 1, 5, 1, 2]}
 )
 NUMBERS = optsum.Instance("numbers", numeric={"sets": [[0, 1], [1, 2], [3], [0, 3, 4]]}, costs=(9, 8, 3, 12))
+VECTORS = optsum.Instance(
+    "vectors", numeric={"vectors": [[1, 0], [1, 2], [3, 1], [0, 2]]}, costs=(9, 8, 3, 12)
+)
+NUMERIC = {"coverage": NUMBERS, "d-optimal": VECTORS, "entropy": VECTORS}
 
 
 @cache
 def case(objective):
-    task = Task(NUMBERS if objective == "coverage" else TEXT, load_settings(time_limit=600), 18)
+    unit, budget = ("sentences", 3) if objective == "volume" else (None, 18)
+    task = Task(NUMERIC.get(objective, TEXT), load_settings(time_limit=600, unit=unit), budget)
     return task, all_values(task.problem(find_objective(objective)))
 
 
@@ -39,7 +45,7 @@ def test_gains_and_claimed_properties_hold_on_all_sets(objective):
     form = case(objective)[0].problem(find_objective(objective)).form
     sets = [frozenset(s) for size in range(form.n + 1) for s in combinations(range(form.n), size)]
     value = {s: form.value(s) for s in sets}
-    for s in sets:
+    for s in (s for s in sets if value[s] > -math.inf):  # a singular set has no gains
         for j in set(range(form.n)) - s:
             gain = value[s | {j}] - value[s]
             assert form.gain(s, j) == pytest.approx(gain, abs=1e-7)

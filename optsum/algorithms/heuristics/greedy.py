@@ -29,6 +29,8 @@ from optsum.errors import InputError
 from optsum.forms import facilities
 from optsum.forms.compression import Compression
 from optsum.forms.diversity import Diversity
+from optsum.forms.lazy_log_det import lazy_kernel
+from optsum.forms.log_det import LogDet
 from optsum.jit.clock import now
 from optsum.jit.compiled import run_kernel
 from optsum.jit.kernel import Floats, Ints, jitable, leaf
@@ -215,6 +217,8 @@ def _run(problem: Problem, run: Run, variant: _Variant, ratio: float | None = No
         problem = opened(form, problem)
     if eager and problem.budget * problem.n <= eager.most_items * problem.costs.sum():
         kernel, state, lazy = eager.kernel, eager.state, False
+    elif isinstance(form, LogDet) and form.has_vectors and problem.n > _FEW_ITEMS:
+        (kernel, state), lazy = lazy_kernel(form.rows), problem.space.packing
     else:
         kernel, state, lazy = form.kernel, form.start(), form.submodular and problem.space.packing
     seed = new_seed(run.seed) if variant.sample_size else _NO_SEED

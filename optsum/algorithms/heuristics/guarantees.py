@@ -13,7 +13,8 @@ HALF = FULL / 2
 def guarantee(problem: Problem, unequal_costs: float, r: float = 1.0) -> float | None:
     """The ratio of a greedy variant with exponent `r` that has `unequal_costs` at r = 1."""
     form, space = problem.form, problem.space
-    if not (form.monotone and form.submodular and form.normalized) or len(space.limits):
+    side_rows = len(space.limits) - (problem.count is not None)  # a monotone function fills a count anyway
+    if side_rows or not (form.monotone and form.submodular and form.normalized):
         return None
     costs = space.costs[space.allowed]
     if not np.count_nonzero(costs != costs[:1]):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from optsum.algorithms.bounds.lagrangian.linear import applies, linear_bound
-from optsum.algorithms.heuristics import swaps
+from optsum.algorithms.heuristics import exchange, swaps
 from optsum.algorithms.heuristics.annealing import annealed
 from optsum.algorithms.heuristics.covering.population import coverage_search
 from optsum.algorithms.heuristics.greedy import greedy_floor
@@ -165,6 +165,9 @@ def improve(problem: Problem, run: Run, floor: Answer, patience: int = 0, *, bou
         and len(floor.selected or ()) == problem.count != 0
     ):
         return own(problem, run, floor, patience)
+    if floor.selected is not None and exchange.applies(problem):
+        selected = exchange.exchange(problem, run, floor.selected, patience)
+        return Answer(selected, floor.bound, timed_out=floor.timed_out or run.remaining <= 0)
     top = floor.bound - form.empty_value
     if not bounded or top == np.inf:
         top = min(top, linear_bound(problem, run, floor.selected).top)

@@ -8,14 +8,18 @@ import numpy as np
 from optsum.algorithms.bounds.concave.ascent import Effort, Relaxed
 from optsum.algorithms.bounds.concave.bound import new_bound
 from optsum.algorithms.bounds.concave.columns import columns_part
+from optsum.algorithms.bounds.concave.determinants.design import design_part
+from optsum.algorithms.bounds.concave.determinants.minors import minor_part
 from optsum.algorithms.bounds.concave.pair_parts import MOST_RAISED, distances_part, penalties_part
 from optsum.algorithms.bounds.concave.part import Part, PartSum
 from optsum.algorithms.bounds.lagrangian.linear import applies as is_separable
 from optsum.algorithms.problem import Problem, Run, Space
 from optsum.algorithms.search.session import Search, search_under
 from optsum.forms.base import Form, Mixture, Terms
+from optsum.forms.d_optimal import DOptimal
 from optsum.forms.diversity import MaxSumDiversity
 from optsum.forms.functions import Additive
+from optsum.forms.log_det import Determinant
 from optsum.forms.pairwise import Pairwise
 from optsum.forms.separable import Joined
 from optsum.jit.kernel import frozen
@@ -23,7 +27,12 @@ from optsum.jit.kernel import frozen
 Builder = Callable[[Any, Problem, Run], Part]
 
 # How to relax a form, given the problem of which it is a term. A subclass gets its nearest base's entry.
-PARTS: dict[type, Builder] = {MaxSumDiversity: distances_part, Pairwise: penalties_part}
+PARTS: dict[type, Builder] = {
+    MaxSumDiversity: distances_part,
+    Pairwise: penalties_part,
+    Determinant: minor_part,
+    DOptimal: design_part,
+}
 _USUAL_EFFORT = Effort()
 
 

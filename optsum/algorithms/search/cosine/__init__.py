@@ -1,0 +1,1 @@
+"""The exact method for the cosine of a sum of vectors."""
