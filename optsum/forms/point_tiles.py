@@ -6,12 +6,14 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from optsum.forms.tiles import Columns, Tiles, loop
+from optsum.forms.passes import map_blocks
+from optsum.forms.tiles import Columns, MatrixTiles, Tiles, loop
 from optsum.jit.kernel import Floats, Ints, inlined
 
 METRICS = ("euclidean", "squared", "manhattan", "cosine")
 _EUCLIDEAN, _SQUARED, _MANHATTAN = range(3)
 _FEW_AXES = 8  # up to here differences are quicker than a matrix product, and boxes rule out most pairs
+_MANY_AXES, _MOST_KEPT = 48, 1 << 26  # with that many axes, a rough twin stores this many entries
 _CLOSE = 1e-3  # a squared distance below this share of the squared lengths loses too many digits
 
 
@@ -129,12 +131,27 @@ class PointTiles(Tiles):
             fewer.ranks = self.ranks
         return fewer
 
-    def rough(self) -> "PointTiles":
+    def rough(self) -> Tiles:
         if self.spatial or (self.metric != "cosine" and not 1e-12 < self.offsets.max(initial=0) < 1e12):
             return self
         sites = self.sites.astype(np.float32, copy=False)
         clients = sites if self.clients is self.sites else self.clients.astype(np.float32, copy=False)
-        return PointTiles(sites, clients, self.metric, self.offsets)
+        single = PointTiles(sites, clients, self.metric, self.offsets)
+        if sites.shape[1] < _MANY_AXES or clients is not sites or self.n * self.width > _MOST_KEPT:
+            return single
+        return MatrixTiles(single._whole(), self.offsets, self.sign)
+
+    def _whole(self) -> Floats:
+        """The tile of all pairs, where sites are clients: each pair is worked out once."""
+        whole = np.empty((self.n, self.n), self.sites.dtype)
+
+        def fill(items: Ints) -> None:
+            first, end = items[0], items[-1] + 1
+            tile = self.tile(items, slice(first, None))
+            whole[first:end, first:], whole[end:, first:end] = tile, tile[:, end - first :].T
+
+        map_blocks(fill, self._blocks(np.arange(self.n)), math.inf)
+        return whole
 
     def _blocks(self, items: Ints) -> list[Ints]:
         reorder = self.spatial and len(items) > self.height

@@ -48,12 +48,15 @@ def _collect(tile: Floats, sign: float, offsets: Floats, levels: Floats, columns
     found, values = np.empty(counts.sum() + 1, np.int32), np.empty(counts.sum() + 1)
     place = np.uint64(0)
     for row in range(len(tile)):
-        for u in range(
-            len(levels) if counts[row] else 0
-        ):  # always written, as a branch would be mispredicted
-            entry = offsets[u] + sign * tile[row, u]
-            found[place], values[place] = columns[u], entry
-            place += np.uint64(entry > levels[u])
+        for first in range(0, len(levels) if counts[row] else 0, 16):
+            stretch, hopeful = range(np.uint64(first), np.uint64(min(first + 16, len(levels)))), False
+            for u in stretch:  # a test that vectorizes
+                hopeful |= offsets[u] + sign * tile[row, u] > levels[u]
+            if hopeful:
+                for u in stretch:  # always written, as a branch would be mispredicted
+                    entry = offsets[u] + sign * tile[row, u]
+                    found[place], values[place] = columns[u], entry
+                    place += np.uint64(entry > levels[u])
     return counts, found, values
 
 
@@ -77,6 +80,15 @@ def _add_excess(tile: Floats, sign: float, floors: Floats, weights: Floats, tota
         for u in range(len(floors)):
             total += weights[u] * max(sign * tile[row, u] - floors[u], 0.0)
         totals[row] += total
+
+
+@loop
+def _gather(matrix: Floats, items: Ints, columns: Ints) -> Floats:
+    tile = np.empty((len(items), len(columns)), matrix.dtype)
+    for row in range(len(items)):
+        for u in range(len(columns)):
+            tile[row, u] = matrix[items[row], np.uint64(columns[u])]
+    return tile
 
 
 class Tiles(ABC):
@@ -187,8 +199,9 @@ class MatrixTiles(Tiles):
 
     def tile(self, items: Ints, columns: Columns) -> Floats:
         columns = columns if self._picked is None else self._picked[columns]
-        rows = items if isinstance(columns, slice) else items[:, None]
-        return np.ascontiguousarray(self.matrix[rows, columns])
+        if isinstance(columns, slice):
+            return np.ascontiguousarray(self.matrix[items, columns])
+        return _gather(self.matrix, items, columns)
 
     def among(self, columns: Ints) -> "MatrixTiles":
         picked = columns if self._picked is None else self._picked[columns]

@@ -46,6 +46,17 @@ def test_points_give_the_entries_of_all_pairs(metric, axes):
     check_passes(form, form.far - distances, weights)
 
 
+@pytest.mark.parametrize("axes", [12, 50])
+def test_the_rough_twin_and_samples_of_columns_keep_the_entries(axes):
+    """In single precision, stored or not, entries are those of all pairs to six digits."""
+    points, columns = RANDOM.normal(size=(600, axes)), np.arange(0, 600, 7)
+    form = Medoids(points)
+    entries, rough = form.far - cdist(points, points), form.facilities.rough
+    assert np.allclose(rough.lists(np.zeros(600)).toarray(), entries, rtol=1e-5)
+    sample = rough.among(columns, np.ones(len(columns)))
+    assert np.allclose(sample.lists(np.zeros(len(columns))).toarray(), entries[:, columns], rtol=1e-5)
+
+
 def test_matrices_and_sums_give_the_same_passes():
     """Dense, sparse, distances and weighted sums all answer as their whole matrix does."""
     dense, weights, bonus = RANDOM.normal(size=(200, 150)), RANDOM.random(150), RANDOM.normal(size=200)
