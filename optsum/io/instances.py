@@ -74,8 +74,8 @@ def _read(paths: list[str | Path], references: References | None, options: ReadO
         target, links = (
             File.at(str(path)) if path else None for path in (options.translation, options.alignment)
         )
-        own = groups[0].references if groups[0].layout == "file" else ()
-        groups = [replace(groups[0], layout="parallel", references=own, translation=target, alignment=links)]
+        kept = groups[0].references if groups[0].layout == "file" else ()
+        groups = [replace(groups[0], layout="parallel", references=kept, translation=target, alignment=links)]
     for group in named_apart(clustered(groups) if options.cluster else groups):
         try:
             if group.layout == "parallel":
@@ -84,7 +84,8 @@ def _read(paths: list[str | Path], references: References | None, options: ReadO
                 beside = References(group.references, options)
                 yield from beside.added_to(_file_instances(replace(group, references=()), beside, options))
             elif group.layout in ("file", "lines"):
-                yield from _file_instances(group, references if len(groups) == 1 else None, options)
+                own = replace(group, references=()) if references else group
+                yield from _file_instances(own, references if len(groups) == 1 else None, options)
             else:
                 yield _text_instance(group, _documents(group.documents, options), options)
         except InputError as error:
@@ -103,7 +104,8 @@ def _file_instances(group: Group, references: References | None, options: ReadOp
         else:
             records = records_in(file, stream, options)
         if records is not None:
-            yield from record_instances(records, group.name, options, same_fields=kind in SAME_FIELDS)
+            found = record_instances(records, group.name, options, same_fields=kind in SAME_FIELDS)
+            yield from References(group.references, options).added_to(found) if group.references else found
             return
         if references and references.columns and is_plain(file, stream, options):
             lines = text_lines(stream, options.encoding)

@@ -26,7 +26,7 @@ def text_of(value: Any) -> Any:
     if isinstance(text, list) and are_tokens(text, expected=True):
         text = join_words(text)
     return (
-        f"{speaker}: {text}"
+        f"{speaker.strip(' .:')}: {text}"
         if speaker and text and isinstance(speaker, str) and isinstance(text, str)
         else text
     )

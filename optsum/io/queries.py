@@ -9,6 +9,7 @@ from optsum.io.field_names import all_requested, first_matching, instance_roles,
 from optsum.io.fields import is_blank, joined, reference_texts, to_instance
 from optsum.io.options import ReadOptions
 from optsum.io.paths import paths_among_names, with_paths
+from optsum.io.plain_records import plain_instance
 from optsum.io.records import Record
 
 _ANSWER_NAMES = "references reference answers answer summaries summary"
@@ -17,6 +18,8 @@ Asked = list[tuple[Any, list[Any]]]  # each query with the values that hold its 
 
 def one_a_query(record: Record, default_id: str, options: ReadOptions) -> list[Instance]:
     """The record's instance or, if it lists queries, `ID/1`, `ID/2`, ... with their answers as references."""
+    if plain := plain_instance(record, default_id, options):
+        return [plain]
     fields = with_paths(record.fields, all_requested(options))
     whole = to_instance(fields, default_id, record.origin, options)
     asked: Asked = []

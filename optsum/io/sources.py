@@ -12,7 +12,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from io import BufferedReader, RawIOBase
 from pathlib import Path
 from typing import IO, Any
@@ -71,7 +71,7 @@ class File:
     def suffix(self) -> str:
         return self._unpacked.suffix[1:].lower()
 
-    @property
+    @cached_property
     def _unpacked(self) -> Path:
         return Path(self.name[:-3] if self.name.lower().endswith(".gz") else self.name)
 

@@ -34,8 +34,8 @@ _BINARY_STARTS = {
     "rtf": rb"\{\\rtf",
 }
 _TEXT_STARTS = {
-    "html": r"(?i)(<\?xml[^<>]*>\s*)?(<!--[^<>]*-->\s*)*<(!doctype html|html[\s>])",
-    "xml": r"<\?xml\s",
+    "html": r"(?i)(<\?xml[^<>]*>\s*)?(<!--[^<>]*-->\s*)*<(!doctype html|(html|body|div|p|h1)[\s>])",
+    "xml": r"<\?xml\s|<[A-Za-z][\w:-]+(\s[^<>]*)?>\s*<[A-Za-z]",
     "vtt": r"WEBVTT\b",
     "srt": r"\d+\s+[\d:]+[,.]\d+ *--> *\d",
     "tex": r"(%.*\s+)*\\documentclass\b",

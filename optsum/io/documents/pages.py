@@ -19,7 +19,7 @@ _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _EDGE_ROWS = 3  # the most that a header or footer has
 _SMALLER = 0.93  # of a size of type
 _SET_OFF = 1.3  # times the usual distance between lines
-_SHORT = 0.7  # of a full line
+_SHORT = 0.75  # of a full line
 
 
 class Line(NamedTuple):
@@ -167,4 +167,5 @@ def _begins_paragraph(line: Line, above: Line, pitch: float, full: float) -> boo
     if line.text[0].islower() or above.text.endswith(("-", ",")):
         return False
     spaced = above.height - line.height > _SET_OFF * pitch * larger
-    return spaced or smaller < _SMALLER * larger or len(above.text) < _SHORT * full
+    had_room = len(above.text) + len(line.text.partition(" ")[0]) < _SHORT * full
+    return spaced or had_room or smaller < _SMALLER * larger

@@ -9,6 +9,7 @@ from optsum.text.lines import rejoined
 
 MAX_SUBTITLES_BYTES = 16 << 20
 _NOT_SPEECH = re.compile(r"\[[^\[\]]*\]|\{\\[^{}]*\}|[♪♫]|\([A-Z ]+\)")
+_TIMING = re.compile(r"^[\d:]+[.,]\d+ *[-–—]+ ?>.*", re.MULTILINE)
 _NEW_SPEAKER = re.compile(r"(?:[-–—]|>>+)(?!\d)\s*")
 
 
@@ -21,13 +22,18 @@ def subtitles_text(source: str, kind: str) -> str:
         cues = webvtt.from_buffer(StringIO(source.lstrip()), format=kind)
     except webvtt.WebVTTError as error:
         raise InputError(f"not readable as subtitles: {error}") from None
+    texts = [cue.text for cue in cues]
+    # A cue with a broken timing is skipped, or becomes part of the one before.
+    stray = [*("\n".join(issue.lines[:-1]) for issue in cues.parse_issues), *texts]
+    if broken := _TIMING.search("\n".join(stray)):
+        raise InputError(f"the timing '{broken[0]}' is broken; write it as 00:00:01.000 --> 00:00:02.500")
     turns: list[list[str]] = [[]]
     last = voice = None
-    for cue in cues:
-        if cue.voice and cue.voice != voice:
-            voice = cue.voice
+    for cue, text in zip(cues, texts):
+        if (speaker := cue.voice) and speaker != voice:
+            voice = speaker
             turns.append([])
-        for line in _NOT_SPEECH.sub("", cue.text).split("\n"):
+        for line in _NOT_SPEECH.sub("", text).split("\n"):
             line = " ".join(line.split())
             if not line or line == last:  # rolling captions show each line twice
                 continue

@@ -29,6 +29,8 @@ def html_text(page: str) -> str:
         import trafilatura
         from trafilatura.settings import Extractor
 
+    if "html" not in page[:50].lower():  # Trafilatura takes no fragment
+        page = f"<!DOCTYPE html>{page}"
     for tables in (False, True):  # an old page may have all its text in a table
         options = Extractor(comments=False, tables=tables, fast=True)
         options.min_extracted_size = 1  # or a short page is read whole, menus and all
@@ -70,6 +72,9 @@ def _blocks(element: Any, abstracts: list[str] | None) -> Iterator[str]:
         abstracts.append("\n".join(_blocks(element, None)))
         return
     pieces: list[str] = [element.text or ""]
+    if not len(element):
+        yield from _paragraph(pieces)
+        return
     mixed = pieces[0].strip() or any((child.tail or "").strip() for child in element)
     for child in element:
         own = _name(child)
@@ -89,6 +94,8 @@ def _name(element: Any) -> str:
 
 def _paragraph(pieces: list[str]) -> Iterator[str]:
     text = "".join(pieces)
-    text = without_tags(text.replace("</p>", " ")) if "</" in text else " ".join(text.split())  # escaped HTML
+    if "</" in text:  # escaped HTML
+        text = without_tags(text.replace("</p>", " "))
+    text = " ".join(text.split()) if "\n" in text or "  " in text or "\xa0" in text else text.strip()
     if not _NO_PROSE.fullmatch(text):
         yield unicodedata.normalize("NFC", text)
