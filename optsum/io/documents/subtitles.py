@@ -5,7 +5,7 @@ from io import StringIO
 
 from optsum.errors import InputError
 from optsum.io.sources import check_size
-from optsum.text.lines import rejoined
+from optsum.text.lines import is_closed, rejoined
 
 MAX_SUBTITLES_BYTES = 16 << 20
 _NOT_SPEECH = re.compile(r"\[[^\[\]]*\]|\{\\[^{}]*\}|[♪♫]|\([A-Z ]+\)")
@@ -19,12 +19,13 @@ def subtitles_text(source: str, kind: str) -> str:
 
     check_size(len(source), MAX_SUBTITLES_BYTES, "subtitles")
     try:
-        cues = webvtt.from_buffer(StringIO(source.lstrip()), format=kind)
+        parsed = webvtt.from_buffer(StringIO(source.lstrip()), format=kind)
     except webvtt.WebVTTError as error:
         raise InputError(f"not readable as subtitles: {error}") from None
+    cues = parsed.captions
     texts = [cue.text for cue in cues]
     # A cue with a broken timing is skipped, or becomes part of the one before.
-    stray = [*("\n".join(issue.lines[:-1]) for issue in cues.parse_issues), *texts]
+    stray = [*("\n".join(issue.lines[:-1]) for issue in parsed.parse_issues), *texts]
     if broken := _TIMING.search("\n".join(stray)):
         raise InputError(f"the timing '{broken[0]}' is broken; write it as 00:00:01.000 --> 00:00:02.500")
     turns: list[list[str]] = [[]]
@@ -39,8 +40,10 @@ def subtitles_text(source: str, kind: str) -> str:
                 continue
             last = line
             if mark := _NEW_SPEAKER.match(line):
-                turns.append([])
                 line = line[mark.end() :]
+                # Where two speak in one cue, the first has a dash even in the middle of a sentence.
+                if mark[0][0] == ">" or not line[:1].islower() or not turns[-1] or is_closed(turns[-1][-1]):
+                    turns.append([])
             if line:
                 turns[-1].append(line)
     return "\n\n".join(rejoined([turn for turn in turns if turn]))
