@@ -26,6 +26,7 @@ SHAPES = {
     "smooth": [SQRT, LOG, EXP],
     "rising table": [TABLE],
     "falling table": [TABLE],
+    "facilities and caps": [CAP, MAX],
     "mixture": [CAP, MAX, SQRT],
 }
 RULES = ("none", "groups", "minimum", "forced")

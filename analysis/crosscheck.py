@@ -20,6 +20,7 @@ from analysis.random_problems import KINDS, LARGE_KINDS, Case, random_case
 from optsum.algorithms.problem import Infeasible
 from optsum.algorithms.result import Result
 from optsum.algorithms.search import general
+from optsum.algorithms.search.long import core
 from optsum.algorithms.search.overlap import dinkelbach
 from optsum.algorithms.solve import run_solver
 from optsum.errors import NotApplicable, Singular
@@ -86,11 +87,13 @@ def case_of(seed: int) -> tuple[str, Case]:
 def verdicts(case: Case, seed: int, backend_share: float = _BACKEND_SHARE) -> Iterator[tuple[str, Verdict]]:
     """Of `exact`, and now and then of a search that stops at a gap, and of a back end."""
     rng = np.random.default_rng([seed, 2])
-    # Small cases would never reach Dinkelbach's iteration, or the knapsack's cut on the count.
+    # Small cases would never reach Dinkelbach's iteration, the cut on a knapsack's count or the long search.
     as_if_large = rng.random() < 0.5
     with (
         patch.object(dinkelbach, "FEW_SETS", 0) if as_if_large else nullcontext(),
         patch.object(general, "GLANCE", -1.0) if as_if_large else nullcontext(),
+        patch.object(general, "HUGE", -1) if as_if_large else nullcontext(),
+        patch.object(core, "MOST_ENTRIES", 1) if seed % 4 == 0 else nullcontext(),
     ):
         yield "exact", check(case, "exact")
         if rng.random() < _GAP_SHARE:

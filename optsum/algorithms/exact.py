@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from optsum.algorithms.heuristics import swaps
 from optsum.algorithms.heuristics.greedy import greedy_floor
 from optsum.algorithms.heuristics.local_search import improve
 from optsum.algorithms.problem import Answer, Problem, Run
@@ -72,6 +73,8 @@ def by_program(backend: str, problem: Problem, run: Run) -> Answer:
 
 def exact(problem: Problem, run: Run) -> Answer:
     """The proven optimum by the method that suits the instance, or the best set and a bound."""
+    if swaps.outruns_tabu(problem):  # its search has heuristics of its own
+        return general.prove(problem, run)
     proving = run._replace(deadline=run.deadline - min(_RESERVE * run.remaining, 60.0))
     method = _own_method(problem.form)
     answer = method(problem.form, problem, proving) if method else general.prove(problem, proving)

@@ -173,6 +173,19 @@ class Problem:
         allowed[[*exclude, *forced]] = False
         return self._with(space=self.space._replace(allowed=allowed, forced=forced))
 
+    def among(self, items: Ints, form: Form) -> "Problem":
+        """The problem on these items alone, which hold the forced ones and ascend, under a form of theirs."""
+        space, side = self.space, self.side_matrix()[:, items]
+        space = space._replace(
+            costs=space.costs[items],
+            allowed=space.allowed[items],
+            forced=np.searchsorted(items, space.forced),
+            starts=side.indptr.astype(np.int64),
+            rows=side.indices.astype(np.int64),
+            amounts=side.data,
+        )
+        return self._with(form=form, n=len(items), costs=space.costs, space=space)
+
     def limiting(self, amounts: Any, limits: Any) -> "Problem":
         """The same problem with the rows `amounts @ x <= limits`; `amounts` is rows by items."""
         matrix = sparse.vstack([self.side_matrix(), sparse.csr_array(amounts, dtype=float)], format="csc")

@@ -12,6 +12,8 @@ import optsum
 from optsum.algorithms.problem import Problem, Run
 from optsum.algorithms.search import general
 from optsum.algorithms.search.lagrangian import lagrangian_search
+from optsum.forms.separable import Separable
+from optsum.forms.shapes import TABLE
 from optsum.objectives import Coverage
 from optsum.registry import general_solvers
 
@@ -40,11 +42,12 @@ def test_a_gap_ends_the_search_without_a_proof(solver):
 
 
 def test_a_stubborn_instance_goes_to_a_mip_solver_and_keeps_its_optimum(monkeypatch):
-    form = Coverage(HARD.matrix[:40], HARD.weights)
+    form = Separable(HARD.matrix[:40], TABLE, HARD.weights, 0.0, tables=[[0, 4, 5, 5]])
     expected = optsum.solve(form, 1200, COSTS[:40], "search")
-    monkeypatch.setattr(general, "_EFFORT", 1e-3)
+    for effort in "_FIRST_EFFORT", "_EFFORT", "_LEAST_WORK":
+        monkeypatch.setattr(general, effort, 1e-3)
     result = optsum.solve(form, 1200, COSTS[:40], time_limit=600)
-    assert (result.method, result.status, result.value) == ("scip", "optimal", expected.value)
+    assert (result.method, result.status, result.value) == ("highs", "optimal", expected.value)
 
 
 @pytest.mark.parametrize("solver", ["search", "brute-force", "local-search:patience=1000000000", "cbc"])

@@ -4,18 +4,23 @@ from contextlib import suppress
 
 from optsum.algorithms.bounds.lagrangian.linear import applies
 from optsum.algorithms.bounds.lagrangian.rounding import LARGE
+from optsum.algorithms.heuristics import swaps
 from optsum.algorithms.heuristics.greedy import greedy_floor
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.algorithms.search import concave
 from optsum.algorithms.search.counts import search_by_count
 from optsum.algorithms.search.knapsack import GLANCE, is_knapsack, knapsack_search
 from optsum.algorithms.search.lagrangian import lagrangian_search
+from optsum.algorithms.search.long.search import long_search, suits
 from optsum.algorithms.search.marginal import marginal_search
 from optsum.errors import NotApplicable, SolverError
 from optsum.forms.diversity import MaxSumDiversity
-from optsum.forms.shapes import CAP
 
-_EFFORT = 3e4  # visits to each entry before a MIP solver gets what is left
+# Visits to each entry under subgradient steps: for any selection, and for one of _LONG items.
+_FIRST_EFFORT, _EFFORT = 300, 3e4
+_LEAST_WORK, _MOST_WORK = 5e6, 2e9  # under those steps, where the search for long selections can take over
+_LONG = 30  # items
+_DENSE, HUGE, _HUGE_FOR_GREEDY = 20_000, 1e7, 1e8  # entries
 QUICK_WORK = 1e5  # gains
 _MOST_BY_GAINS, _MOST_ENUMERATED = 1000, 50  # items, in a quick search
 
@@ -26,38 +31,62 @@ def own_search(problem: Problem, run: Run) -> Answer:
 
 
 def prove(problem: Problem, run: Run, hand_over: bool = True) -> Answer:
-    """Branch and bound. With `hand_over`, a MIP solver gets what a fair amount of work leaves open."""
-    if not applies(problem):
-        return by_relaxation(problem, run) if concave.applies(problem) else by_gains(problem, run)
+    """Branch and bound. With `hand_over`, a MIP solver gets what is left open of curved columns."""
     form = problem.form
+    if form.size > _DENSE and not form.merges and swaps.applies(problem):
+        # On dense facility location, greedy takes longer than many a proof.
+        start = Answer(run.starting_set(problem, swaps.quick_start(problem, run)))
+        if _is_long(problem, start, 0):
+            return _no_worse_than_greedy(problem, run, long_search(problem, run, start))
+    if not applies(problem) and not suits(form):
+        return by_relaxation(problem, run) if concave.applies(problem) else by_gains(problem, run)
     # A small problem is mostly proven at once, and then greedy's own answer is of no use.
-    floor = greedy_floor(problem, run) if form.size > LARGE else None
+    floor = greedy_floor(problem, run) if form.size > min(LARGE, HUGE) else None
+    if floor and _is_long(problem, floor, _LONG if form.size < HUGE else 0):
+        return long_search(problem, run, floor)
+    if not applies(problem):  # greedy has missed a minimum
+        return by_gains(problem, run)
     search = lagrangian_search(problem, run, start=floor.selected if floor else None)
     if is_knapsack(problem) and not search.advance(GLANCE).finished:
         search = knapsack_search(problem, run, start=search.answer().selected)
-    effort = _EFFORT * (form.size + problem.n)
-    answer = search.advance(effort).answer()
+    entries = form.size + problem.n
+    answer = search.advance(max(_FIRST_EFFORT * entries, _LEAST_WORK)).answer()
     if answer.proven:
         return answer
     floor = floor or greedy_floor(problem, run)
-    # A shallow search grows more slowly than a MIP solver's, so it gets more.
-    allowance = effort * max(30 / max(len(answer.selected or ()), 6), 1.0) ** 3
-    if not settled(problem, run, answer) and allowance > search.work:
-        answer = search.advance(allowance - search.work).answer()
     answer = floored(problem, answer, floor)
+    # A shallow search is at its best under subgradient steps, and grows more slowly than a MIP solver's.
+    allowance = _EFFORT * entries * max(_LONG / max(len(answer.selected or ()), 6), 1.0) ** 3
+    if _is_long(problem, answer, 0):
+        allowance = 0.0 if _is_long(problem, answer, _LONG) else min(allowance, _MOST_WORK)
+    if not settled(problem, run, answer) and allowance > search.work:
+        answer = floored(problem, search.advance(allowance - search.work).answer(), answer)
+    if not settled(problem, run, answer) and _is_long(problem, answer, 0):
+        return long_search(problem, run, answer)
     if hand_over and form.submodular and not settled(problem, run, answer):
         with suppress(NotApplicable, SolverError):  # then the search carries on below
-            answer = by_program(_best_backend(problem), search.reduced_problem(), run, answer)
+            answer = by_program("highs", search.reduced_problem(), run, answer)
     if settled(problem, run, answer):
         return answer
     return floored(problem, search.advance().answer(), answer)
 
 
-def _best_backend(problem: Problem) -> str:
-    columns = problem.form.separable
-    assert columns is not None
-    whole_counts = (columns.shapes == CAP).all() and not (columns.matrix.data % 1).any()
-    return "scip" if whole_counts else "highs"
+def _is_long(problem: Problem, answer: Answer, length: int) -> bool:
+    """Whether the search for long selections can go on from this answer, which has at least so many items."""
+    selected = answer.selected
+    return (
+        selected is not None
+        and len(selected) >= length
+        and suits(problem.form)
+        and problem.feasible(selected)
+    )
+
+
+def _no_worse_than_greedy(problem: Problem, run: Run, answer: Answer) -> Answer:
+    """Where greedy alone would outlast the default limit many times, it gets only the time that is left."""
+    if problem.form.size > _HUGE_FOR_GREEDY:
+        run = run._replace(hard_deadline=min(run.hard_deadline, run.deadline))
+    return answer if answer.proven or run.overdue else floored(problem, answer, greedy_floor(problem, run))
 
 
 def by_program(backend: str, problem: Problem, run: Run, floor: Answer | None = None) -> Answer:

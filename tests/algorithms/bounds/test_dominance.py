@@ -5,6 +5,7 @@ import pytest
 
 from optsum.algorithms.bounds.interface import Goal
 from optsum.algorithms.bounds.lagrangian import bound as lagrangian
+from optsum.algorithms.bounds.lagrangian import subgradient
 from optsum.algorithms.bounds.lagrangian.workspace import lay_out
 from optsum.algorithms.partial import new_incumbent
 from optsum.algorithms.problem import Problem
@@ -21,7 +22,7 @@ def dominated_by_first(problem, monkeypatch):
     node = lagrangian.root_node(f, space)
     bound = lagrangian.new_bound(f, space, node, goal, form.submodular, form.rising)
     lay_out(f, space, node, bound.survey, bound.lines, bound.scale, bound.relaxed)
-    monkeypatch.setattr(lagrangian, "branching_row", lambda _: 0)
+    monkeypatch.setattr(subgradient, "branching_row", lambda _: 0)
     free = node.free.copy()
     bound.branch(node, free)
     return (np.flatnonzero(~free[1:]) + 1).tolist()

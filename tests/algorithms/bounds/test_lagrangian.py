@@ -87,15 +87,15 @@ def test_any_multipliers_price_every_set_of_a_node_at_its_value_or_above(family)
     rng = np.random.default_rng(0)
     for case in cases(family):
         f, space, bound = prepared(case)
-        candidates, rows, columns, dual = bound.relaxed
+        candidates, rows, columns, profits, _ = bound.relaxed
         for _ in range(30):
             node, sets, values = random_node(rng, f, case)
             constant = lay_out(f, space, node, bound.survey, bound.lines, bound.scale, bound.relaxed)
             width, count = columns.ends[CURVED], candidates.sizes[LIVE]
             columns.multipliers[:width] = columns.scales[:width] * rng.choice([0, 0.4, 1], width)
             constant += price_columns(f, node, columns)
-            price_rows(rows, columns, candidates, dual.profits)
-            prices = constant + sets[:, candidates.items[:count]] @ dual.profits[:count]
+            price_rows(rows, columns, candidates, profits)
+            prices = constant + sets[:, candidates.items[:count]] @ profits[:count]
             assert (values <= prices + SLACK).all()
 
 

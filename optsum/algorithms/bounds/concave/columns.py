@@ -5,7 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from optsum.algorithms.bounds.concave.part import Region, Tangent
-from optsum.algorithms.bounds.lagrangian.layout import END, Lines, Survey, save_lines, touch_columns
+from optsum.algorithms.bounds.lagrangian.layout import (
+    END,
+    Lines,
+    Survey,
+    new_survey,
+    save_lines,
+    touch_columns,
+)
 from optsum.algorithms.bounds.lagrangian.presolve import CAPPED, CURVED, LARGEST, presolve
 from optsum.algorithms.bounds.lagrangian.pricing import price_columns, price_rows
 from optsum.algorithms.bounds.lagrangian.workspace import Relaxation, lay_out, new_relaxation
@@ -28,6 +35,7 @@ class ColumnsPart(NamedTuple):
     chosen: Partial  # the node, in the terms of `f` and `space`
     relaxed: Relaxation
     survey: Survey
+    gradient: Floats
     scale: float  # about what an item is worth
     numbers: Floats
 
@@ -46,7 +54,7 @@ class ColumnsPart(NamedTuple):
 
     @leaf
     def tangent(self, region: Region, x: Floats, slopes: Floats) -> Tangent:
-        candidates, rows, columns, _ = self.relaxed
+        candidates, rows, columns = self.relaxed[:3]
         value = intercept = self.numbers[_CONSTANT] + price_columns(self.f, self.chosen, columns)
         price_rows(rows, columns, candidates, slopes)
         for row in range(len(x)):
@@ -56,7 +64,7 @@ class ColumnsPart(NamedTuple):
     @jitable
     def adapt(self, region: Region, x: Floats, excess: float) -> bool:
         """A projected subgradient step of Polyak's length, shorter each time that the last one failed."""
-        columns, gradient, numbers = self.relaxed.columns, self.relaxed.dual.gradient, self.numbers
+        columns, gradient, numbers = self.relaxed.columns, self.gradient, self.numbers
         if excess < numbers[_LEAST_EXCESS]:
             numbers[_LEAST_EXCESS] = excess
             save_lines(self.f, self.chosen, columns, _lines(self.memory))
@@ -83,7 +91,7 @@ def _lines(memory: Floats) -> Lines:
 
 @leaf
 def _find_subgradient(relaxed: Relaxation, x: Floats, gradient: Floats) -> None:
-    _, rows, columns, _ = relaxed
+    rows, columns = relaxed.rows, relaxed.columns
     assign(gradient, columns.slacks[: columns.ends[CURVED]])
     for row in range(len(x)):
         for entry in range(rows.sections[row, CAPPED], rows.sections[row, END if x[row] > 0 else CAPPED]):
@@ -103,8 +111,9 @@ def _new_part(original: SparseKernel, space: Space, start: Ints, scale: float) -
         if chosen.free[item]:
             push(f, space, chosen, item, 0.0)
     touch_columns(f, chosen.state, _lines(memory))
-    relaxed, survey = new_relaxation(f, space)
-    return ColumnsPart(memory, f, space, origin, chosen, relaxed, survey, scale, np.zeros(3))
+    width = len(memory) // 2
+    relaxed, survey, gradient = new_relaxation(f, space), new_survey(width), np.empty(width)
+    return ColumnsPart(memory, f, space, origin, chosen, relaxed, survey, gradient, scale, np.zeros(3))
 
 
 def columns_part(form: Separable, space: Space, start: Ints, scale: float) -> ColumnsPart:

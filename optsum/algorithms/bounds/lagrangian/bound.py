@@ -1,28 +1,35 @@
 """The Lagrangian bound as the search tree uses it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from optsum.algorithms.bounds.fixing import LIVE, PACKED, REQUIRED, bound_and_fix, list_required
+from optsum.algorithms.bounds.fixing import LIVE, REQUIRED, bound_and_fix, list_required
 from optsum.algorithms.bounds.interface import Goal, Verdict, threshold
-from optsum.algorithms.bounds.lagrangian.branching import branching_row, exclude_dominated
-from optsum.algorithms.bounds.lagrangian.layout import END, Lines, Survey, save_lines, touch_columns
-from optsum.algorithms.bounds.lagrangian.presolve import CURVED
-from optsum.algorithms.bounds.lagrangian.subgradient import descend
+from optsum.algorithms.bounds.lagrangian.branching import exclude_dominated
+from optsum.algorithms.bounds.lagrangian.layout import (
+    END,
+    Lines,
+    Survey,
+    new_survey,
+    save_lines,
+    touch_columns,
+)
+from optsum.algorithms.bounds.lagrangian.subgradient import Subgradient
 from optsum.algorithms.bounds.lagrangian.workspace import Relaxation, lay_out, new_relaxation
 from optsum.algorithms.bounds.units import usable_capacity
 from optsum.algorithms.partial import Partial, begin, copy_into, offer, push
 from optsum.algorithms.problem import Space
 from optsum.algorithms.queue import complete, new_queue
 from optsum.forms.separable import SparseKernel
-from optsum.jit.kernel import Flags, Floats, Ints, jitable, leaf
+from optsum.jit.kernel import Flags, Floats, Ints, expose, jitable, leaf
 
 _RELAYOUT = 0.7  # once only this share of the rows is left, a new layout gives a tighter bound
 
 
 class LagrangianBound(NamedTuple):
-    memory: Floats  # the two arrays of `lines`, end to end
+    method: Any  # that finds the multipliers: a `Subgradient` or a `Proximal`
+    memory: Floats  # the two arrays of `lines`, end to end, and then the method's own
     lines: Lines
     survey: Survey
     relaxed: Relaxation
@@ -35,33 +42,33 @@ class LagrangianBound(NamedTuple):
     def evaluate(
         self, f: SparseKernel, space: Space, node: Partial, goal: Goal, root: bool, required: Ints
     ) -> Verdict:
-        candidates, rows, columns, _ = self.relaxed
+        candidates, rows, columns = self.relaxed[:3]
         constant = lay_out(f, space, node, self.survey, self.lines, self.scale, self.relaxed)
-        count, steps = candidates.sizes[LIVE], 0
+        count = candidates.sizes[LIVE]
+        work = 2.0 * len(self.memory) + (4 * rows.sections[count - 1, END] + 40 * count if count else 0)
         # The marginal bound costs one knapsack, and often suffices.
         upper = bound_and_fix(node, candidates, rows.ceilings, node.value[0], threshold(goal)).bound
-        if count and upper > threshold(goal) and not candidates.sizes[REQUIRED]:
-            least, steps = descend(
-                f, space, node, constant, self.relaxed, self.trial, goal, root, fixing=True
+        unfinished = False
+        if candidates.sizes[LIVE] and upper > threshold(goal) and not candidates.sizes[REQUIRED]:
+            descent = self.method.descend(
+                f, space, node, constant, self.relaxed, self.trial, goal, root, True
             )
-            upper = min(upper, least)
+            upper, work, unfinished = min(upper, descent.bound), work + descent.work, descent.unfinished
             if upper > threshold(goal):
                 save_lines(f, node, columns, self.lines)
-        entries = rows.sections[count - 1, END] if count else 0
-        step_work = entries + 8 * count + 4 * columns.ends[CURVED] + 40 * candidates.sizes[PACKED]
-        return Verdict(
-            bound=upper,
-            required=list_required(candidates, required),
-            again=candidates.sizes[LIVE] < _RELAYOUT * count,
-            work=2.0 * len(self.memory) + (steps + 4) * step_work,
-        )
+        again = unfinished or candidates.sizes[LIVE] < _RELAYOUT * count
+        return Verdict(upper, list_required(candidates, required), again, work)
 
     @leaf
     def branch(self, node: Partial, free_without: Flags) -> int:
-        row = branching_row(self.relaxed)
+        row = self.method.branching_row(self.relaxed, node)
         if self.dominance:
             exclude_dominated(self.relaxed, row, self.by_column, free_without)
         return self.relaxed.candidates.items[row]
+
+
+expose("descend")
+expose("branching_row")
 
 
 @jitable
@@ -91,12 +98,12 @@ def new_bound(
     memory = np.zeros(2 * width)
     lines = Lines(touches=memory[:width], slopes=memory[width:])
     touch_columns(f, trial.state, lines)
-    relaxed, survey = new_relaxation(f, space)
     return LagrangianBound(
+        method=Subgradient(np.empty(width), np.empty(width), np.empty(width)),
         memory=memory,
         lines=lines,
-        survey=survey,
-        relaxed=relaxed,
+        survey=new_survey(width),
+        relaxed=new_relaxation(f, space),
         trial=trial,
         by_column=np.empty(width),
         scale=abs(trial.value[0]) / max(trial.size[0], 1) or 1.0,

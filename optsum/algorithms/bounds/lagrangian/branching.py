@@ -12,15 +12,15 @@ from optsum.jit.kernel import Flags, Floats, leaf
 @leaf
 def branching_row(relaxed: Relaxation) -> int:
     """A row that the knapsacks use much, though not always, and that the bound prices far below its gain."""
-    candidates, rows, _, dual = relaxed
+    candidates, rows, _, profits, usage = relaxed
     live = candidates.live[: candidates.sizes[LIVE]]
     fullest = 1e-9
     for row in live:
-        fullest = max(fullest, dual.usage[row])
+        fullest = max(fullest, usage[row])
     chosen, most = live[0], -np.inf
     for row in live:
-        use, gain = dual.usage[row] / fullest, rows.ceilings[row]
-        score = use * (1 - use / 2) * (abs(gain - dual.profits[row]) + 0.1 * abs(gain))
+        use, gain = usage[row] / fullest, rows.ceilings[row]
+        score = use * (1 - use / 2) * (abs(gain - profits[row]) + 0.1 * abs(gain))
         if score > most:
             chosen, most = row, score
     return chosen
@@ -29,7 +29,7 @@ def branching_row(relaxed: Relaxation) -> int:
 @leaf
 def exclude_dominated(relaxed: Relaxation, row: int, by_column: Floats, free: Flags) -> None:
     """Clear `free` for the rows that cost no less than `row`, and hold no more in any column."""
-    candidates, rows, columns, _ = relaxed
+    candidates, rows, columns = relaxed[:3]
     for u in range(columns.ends[CURVED]):
         by_column[u] = 0.0
     for entry in range(rows.sections[row, CAPPED], rows.sections[row, END]):

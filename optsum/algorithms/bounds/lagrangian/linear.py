@@ -7,16 +7,16 @@ import numpy as np
 
 from optsum.algorithms.bounds.fixing import LIVE, bound_and_fix
 from optsum.algorithms.bounds.interface import Goal
-from optsum.algorithms.bounds.lagrangian.bound import new_bound, root_node
-from optsum.algorithms.bounds.lagrangian.presolve import presolve
+from optsum.algorithms.bounds.lagrangian.bound import LagrangianBound, new_bound, root_node
+from optsum.algorithms.bounds.lagrangian.layout import save_lines
+from optsum.algorithms.bounds.lagrangian.presolve import CURVED, presolve
 from optsum.algorithms.bounds.lagrangian.pricing import price_columns, price_rows
-from optsum.algorithms.bounds.lagrangian.subgradient import descend
-from optsum.algorithms.bounds.lagrangian.workspace import lay_out
-from optsum.algorithms.partial import incumbent_of
+from optsum.algorithms.bounds.lagrangian.workspace import Descent, lay_out
+from optsum.algorithms.partial import Partial, incumbent_of
 from optsum.algorithms.problem import Problem, Run, Space
 from optsum.forms.separable import SparseKernel
 from optsum.jit.compiled import run_kernel
-from optsum.jit.kernel import Floats
+from optsum.jit.kernel import Floats, leaf
 
 
 class LinearBound(NamedTuple):
@@ -31,26 +31,37 @@ def applies(problem: Problem) -> bool:
     return problem.form.size <= 1e7 and problem.form.separable is not None
 
 
+@leaf
+def bound_root(
+    f: SparseKernel, space: Space, root: Partial, bound: LagrangianBound, goal: Goal, penalties: Floats
+) -> Descent:
+    """Improve the multipliers with no item fixed. The bound and `penalties` are those of the last ones."""
+    candidates, rows, columns, profits, _ = relaxed = bound.relaxed
+    constant = lay_out(f, space, root, bound.survey, bound.lines, bound.scale, relaxed)
+    descent = Descent(np.inf, 0.0, False)
+    if candidates.sizes[LIVE]:
+        bound_and_fix(root, candidates, rows.ceilings, root.value[0], -np.inf)  # shows how many items fit
+        descent = bound.method.descend(f, space, root, constant, relaxed, bound.trial, goal, True, False)
+    else:
+        for u in range(columns.ends[CURVED]):
+            columns.multipliers[u] = 0.0
+    paid = constant + price_columns(f, root, columns)
+    save_lines(f, root, columns, bound.lines)
+    price_rows(rows, columns, candidates, profits)
+    knapsack = bound_and_fix(root, candidates, profits, paid, -np.inf)
+    for row in range(candidates.sizes[LIVE]):
+        penalties[candidates.items[row]] = max(knapsack.price * candidates.costs[row] - profits[row], 0.0)
+    return Descent(knapsack.bound, descent.work, descent.unfinished)
+
+
 def _root_bound(
     original: SparseKernel, space: Space, goal: Goal, submodular: bool, penalties: Floats
 ) -> float:
     f = presolve(original, space)
     root = root_node(f, space)
-    bound = new_bound(f, space, root, goal, submodular, rising=False)
-    candidates, rows, columns, dual = relaxed = bound.relaxed
-    constant = lay_out(f, space, root, bound.survey, bound.lines, bound.scale, relaxed)
-    if candidates.sizes[LIVE] == 0:
-        return root.value[0]
-    bound_and_fix(root, candidates, rows.ceilings, root.value[0], -np.inf)  # shows how many items fit
-    descend(f, space, root, constant, relaxed, bound.trial, goal, root=True, fixing=False)
-    paid = constant + price_columns(f, root, columns)
-    price_rows(rows, columns, candidates, dual.profits)
-    knapsack = bound_and_fix(root, candidates, dual.profits, paid, -np.inf)
-    for row in range(candidates.sizes[LIVE]):
-        penalties[candidates.items[row]] = max(
-            knapsack.price * candidates.costs[row] - dual.profits[row], 0.0
-        )
-    return knapsack.bound
+    return bound_root(
+        f, space, root, new_bound(f, space, root, goal, submodular, False), goal, penalties
+    ).bound
 
 
 def linear_bound(problem: Problem, run: Run, start: Sequence[int] | None) -> LinearBound:

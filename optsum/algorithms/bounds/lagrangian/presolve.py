@@ -3,10 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
-from optsum.algorithms.problem import Space
-from optsum.forms.separable import SparseKernel
+from optsum.algorithms.problem import Problem, Space
+from optsum.forms.separable import Separable, SparseKernel
 from optsum.forms.shapes import CAP, MAX, rise
+from optsum.jit.compiled import run_kernel
 from optsum.jit.kernel import Flags, Floats, Ints, jitable, leaf
 
 # The sections of a row, by how the bound treats their columns.
@@ -131,4 +133,22 @@ def presolve(f: SparseKernel, space: Space) -> SparseKernel:
         parameters=parameters[:size],
         tables=f.tables,
         additive=profits,
+    )
+
+
+def presolved(problem: Problem) -> Separable:
+    """`presolve` as a form, for a function with no negative entries."""
+    form = problem.form.separable
+    f = run_kernel(presolve, form.kernel, problem.space)
+    matrix = sparse.csr_array(
+        (f.amounts, f.columns.view(np.int32), f.starts.view(np.int32)), (form.n, len(f.shapes))
+    )
+    return Separable(
+        matrix,
+        f.shapes,
+        f.weights,
+        f.parameters,
+        tables=f.tables,
+        additive=f.additive,
+        constant=form.empty_value,
     )

@@ -14,7 +14,6 @@ from optsum.algorithms.bounds.lagrangian.layout import (
     lay_rows,
     new_columns,
     new_rows,
-    new_survey,
     take_survey,
 )
 from optsum.algorithms.partial import Partial
@@ -23,37 +22,29 @@ from optsum.forms.separable import SparseKernel
 from optsum.jit.kernel import Floats, jitable, leaf
 
 
-class Dual(NamedTuple):
-    """The state of the descent on the multipliers."""
-
-    profits: Floats  # of each row, at the current multipliers
-    usage: Floats  # how much the knapsacks have used each row, recent ones counting more
-    gradient: Floats
-    direction: Floats
-    centre: Floats  # the best multipliers so far
-
-
 class Relaxation(NamedTuple):
     """One node, as laid out."""
 
     candidates: Candidates
     rows: Rows
     columns: Columns
-    dual: Dual
+    profits: Floats  # of each row, at the current multipliers
+    usage: Floats  # how much the relaxation uses each row
+
+
+class Descent(NamedTuple):
+    """What came of seeking better multipliers."""
+
+    bound: float  # the least that was found
+    work: float
+    unfinished: bool  # so that another call is worth more than a branch
 
 
 @jitable
-def new_relaxation(f: SparseKernel, space: Space) -> tuple[Relaxation, Survey]:
+def new_relaxation(f: SparseKernel, space: Space) -> Relaxation:
     n, width = len(space.costs), len(f.shapes) + len(space.limits)
-    dual = Dual(
-        profits=np.empty(n),
-        usage=np.empty(n),
-        gradient=np.empty(width),
-        direction=np.empty(width),
-        centre=np.empty(width),
-    )
     rows = new_rows(n, len(f.columns) + len(space.rows))
-    return Relaxation(new_candidates(n), rows, new_columns(width), dual), new_survey(width)
+    return Relaxation(new_candidates(n), rows, new_columns(width), np.empty(n), np.empty(n))
 
 
 @leaf

@@ -1,0 +1,1 @@
+"""The search for long selections and large inputs: relax, reduce, then branch."""
