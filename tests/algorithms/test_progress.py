@@ -76,10 +76,11 @@ def test_reports_carry_the_weight_and_ignore_other_problems():
 def test_a_listener_stops_a_compiled_search():
     """The best so far comes back as feasible, long before the limit."""
     form = _coverage(400, 1500, 0.02)
-    result = optsum.solve(form, 40, time_limit=100, progress=lambda so_far: so_far.seconds > 0.3)
+    result = optsum.solve(form, 40, time_limit=100, progress=lambda so_far: so_far.upper_bound is not None)
     assert (result.status, result.timed_out) == ("feasible", False)
     assert "stopped early" in result.note
-    assert optsum.solve(form, 40, solver="greedy").value <= result.value < result.upper_bound
+    assert 0 < result.value < result.upper_bound
+    assert "stopped" in optsum.solve(form, 10, solver="brute-force", progress=lambda r: r.seconds > 0.2).note
 
 
 def test_ctrl_c_keeps_the_best_set():

@@ -27,6 +27,7 @@ _FIRST_CAPACITY = 48  # open nodes
 _MOST_NUMBERS = 2**27  # the search stops rather than hold more than this
 # The work between two reports. Resuming costs some passes over the entries, so a slice holds many.
 _LEAST_SLICE, _PASSES_IN_SLICE = 2e8, 300
+_FIRST_SLICE = 0.1  # of the others, so that there soon is a bound
 
 # Runs `explore` on a tree up to a limit on its work, and returns what that returns.
 Explorer = Callable[[Tree, Goal, float], float]
@@ -77,7 +78,7 @@ class Search:
         self._run.follow(problem, lambda: items_of(goal.best))
         while True:
             # It pauses whether or not anybody listens, so that listening cannot change the set.
-            pause = min(work_limit, self.work + stride)
+            pause = min(work_limit, self.work + (stride if self.work else _FIRST_SLICE * stride))
             self.bound = goal.empty_value + self._explorer(self.tree, goal, pause)
             if self._run.watcher:
                 self._run.report(problem, None, max(self.progress().bound, goal.empty_value + goal.floor))

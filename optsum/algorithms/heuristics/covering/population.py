@@ -102,8 +102,8 @@ class CoverageSearch:
 
     def _all_steps(self) -> Iterator[None]:
         """Ever larger pools, each bred until it stalls. Then its champion is bred with the earlier ones."""
-        cover, size, champions = self._cover, float(_FIRST_POOL), []
-        first = self._best
+        cover, size, first = self._cover, float(_FIRST_POOL), self._best
+        champions: list[_Set] = []
         self._temperature = 0.02 * first.value / len(self._slots)
         for _ in range(10):
             cover.losses[0] = 0

@@ -114,17 +114,17 @@ def _drawn_site(cover: Cover, slot: int, temperature: float, anywhere: bool) -> 
     lead = own[chosen] + temperature * luck[turn]
     least = np.int32(max(lead - margin, -1.0))
     if anywhere:
-        first, last = np.int64(0), np.int64(len(own))
+        first, last = 0, len(own)
     else:
         client = clients[
             site_starts[chosen] + draw(cover.seed, site_starts[chosen + 1] - site_starts[chosen])
         ]
-        first, last = np.int64(client_starts[client]), np.int64(client_starts[client + 1])
+        first, last = int(client_starts[client]), int(client_starts[client + 1])
     cover.work[0] += 60 + ((last - first) / 4 if anywhere else 2 * (last - first))
     for start in range(first, last, _BLOCK):
         block = range(np.uint64(start), np.uint64(min(start + _BLOCK, last)))
         if anywhere:
-            hopeful = False
+            hopeful = np.False_
             for place in block:  # a test that vectorizes
                 hopeful |= np.int32(open_[place] + own[place]) > least
             if not hopeful:
