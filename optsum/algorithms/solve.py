@@ -85,7 +85,7 @@ def _checked(problem: Problem, run: Run, began: float, answer: Answer) -> Result
         raise Infeasible() if answer.proven else SolverError("found no feasible set within the time limit")
     seconds = clock.now() - began
 
-    selected = sorted(answer.selected)
+    order, selected = list(answer.selected), sorted(answer.selected)
     if not problem.feasible(selected):
         raise SolverError(f"returned {selected}, which is over the budget or breaks a constraint")
     value = form.value(selected)
@@ -105,7 +105,7 @@ def _checked(problem: Problem, run: Run, began: float, answer: Answer) -> Result
         upper_bound=value if answer.proven else _checked_bound(answer.bound, value, form.empty_value),
         guarantee=answer.guarantee,
         seconds=seconds,
-        order=list(answer.selected),
+        order=order,
         method=answer.method,
         note=f"{note} {form.note}".strip(),
         has_ratio=form.has_ratio,

@@ -40,7 +40,7 @@ from optsum.jit.timer import Timer, expired, interrupted, new_timer
 _WINDOW = 64  # the most members tried for removal in one move
 _BLOCK = 32
 # The forms with a search of their own where only an exact count binds.
-_OF_A_COUNT = {MaxMinDiversity: spread, MaxSumDiversity: swap_pairs}
+_OF_A_COUNT: dict[type, Any] = {MaxMinDiversity: spread, MaxSumDiversity: swap_pairs}
 
 
 class _Plan(NamedTuple):
