@@ -46,6 +46,7 @@ class Diversity(Form):
     """A function of the distances among the chosen items, which come from `points` or from a matrix."""
 
     exact_count = True
+    is_cosine = False
     matrix: Floats | None = None
 
     def __init__(self, points: Any = None, metric: str = "euclidean", *, distances: Any = None) -> None:
@@ -57,27 +58,41 @@ class Diversity(Form):
         else:
             if not isinstance(metric, str) or metric not in METRIC_NAMES:
                 raise unknown_name("metric", str(metric), METRICS)
-            points, self.metric = as_dense(points, "points"), METRIC_NAMES[metric]
-            if self.metric == "cosine":  # half the squared distance of unit vectors
-                if not (filled := points.any(axis=1)).all():
-                    raise InputError(f"points[{filled.argmin()}] is all zeros, so it has no cosine distance")
-                points, self.metric = unit_rows(points.astype(np.float64)) * math.sqrt(0.5), "squared"
-            self.n, self.axes = len(points), np.ascontiguousarray(points.T, np.float64)
+            self.points, self.is_cosine = as_dense(points, "points"), METRIC_NAMES[metric] == "cosine"
+            self.n, self.metric = len(self.points), "squared" if self.is_cosine else METRIC_NAMES[metric]
+            if self.is_cosine and not self.lengths.all() and not (filled := self.points.any(axis=1)).all():
+                raise InputError(f"points[{filled.argmin()}] is all zeros, so it has no cosine distance")
         self.size = self.n**2
         if not math.isfinite(self.largest * self.size):
             raise InputError("the distances are too large to add up; use a larger unit")
+
+    @cached_property
+    def lengths(self) -> Floats:
+        """Of the points, in their own precision."""
+        return np.sqrt(np.einsum("ij,ij->i", self.points, self.points))
+
+    def _placed(self, items: Any) -> Floats:
+        """A cosine distance is half the squared distance of unit vectors."""
+        points = np.ascontiguousarray(self.points[items], np.float64)
+        if not self.is_cosine:
+            return points
+        return unit_rows(points / abs(points).max(axis=1, keepdims=True, initial=0)) * math.sqrt(0.5)
+
+    @cached_property
+    def axes(self) -> Floats:
+        return np.ascontiguousarray(self._placed(slice(None)).T)
 
     def rows(self, entries: int = _KERNEL_CACHE) -> PairRows:
         if self.matrix is not None:
             return stored_rows(self.matrix)
         return computed_rows(self.axes, METRICS.index(self.metric), entries)
 
-    def between(self, items: Any, others: Any = slice(None)) -> Floats:
+    def between(self, items: Any, others: Any = None) -> Floats:
         """The distances from `items`, a row each, to `others`; by default to all."""
         if self.matrix is not None:
-            return self.matrix[items] if isinstance(others, slice) else self.matrix[np.ix_(items, others)]
-        sites, axes = (np.ascontiguousarray(part) for part in (self.axes[:, items].T, self.axes[:, others]))
-        return differences(sites, axes, METRICS.index(self.metric))
+            return self.matrix[items] if others is None else self.matrix[np.ix_(items, others)]
+        axes = self.axes if others is None else np.ascontiguousarray(self._placed(others).T)
+        return differences(self._placed(items), axes, METRICS.index(self.metric))
 
     def _pairs(self, selected: Iterable[int]) -> Iterable[Floats]:
         """The distances of the chosen pairs, a block at a time."""
@@ -96,6 +111,8 @@ class Diversity(Form):
         """No distance is larger."""
         if self.matrix is not None:
             return float(self.matrix.max(initial=0))
+        if self.is_cosine:
+            return 2.001
         return float(self.from_first.max(initial=0)) * (4.001 if self.metric == "squared" else 2.001)
 
     def is_metric_at(self, corners: Sequence[int]) -> bool:

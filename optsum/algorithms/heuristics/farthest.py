@@ -2,8 +2,11 @@
 
 import numpy as np
 
-from optsum.algorithms.problem import Answer, Problem
+from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.forms.diversity import Diversity, MaxSumDiversity
+from optsum.jit.kernel import Floats
+
+_MANY_NUMBERS = 50_000
 
 
 def _has_relevance(form: Diversity) -> bool:
@@ -21,6 +24,36 @@ def opened(form: Diversity, problem: Problem) -> Problem:
     too_large = space.amounts > np.maximum(space.limits, 0)[space.rows]
     usable[np.repeat(np.arange(form.n), np.diff(space.starts))[too_large]] = False
     return problem.fixing([int(np.where(usable, form.from_first, -1).argmax())]) if usable.any() else problem
+
+
+def has_quick_cosines(form: Diversity, problem: Problem) -> bool:
+    """Whether `by_cosines` applies. Lengths far from 1 could overflow in single precision."""
+    if problem.space.allowed.sum() < problem.budget:
+        return False
+    if not (form.is_cosine and problem.only_count_binds and form.points.size > _MANY_NUMBERS):
+        return False
+    return bool(form.lengths.min() > 1e-12 and form.lengths.max() < 1e12)
+
+
+def by_cosines(form: Diversity, problem: Problem, run: Run) -> Answer:
+    """Greedy with one product in the caller's own precision for each item, and no copy of the vectors."""
+
+    def distances(item: int) -> Floats:
+        return 1 - form.points @ (form.points[item] / form.lengths[item]) / form.lengths
+
+    summed, selected = isinstance(form, MaxSumDiversity), problem.space.forced.tolist()
+    combine, count = np.add if summed else np.minimum, problem.count or 0
+    scores = np.where(problem.space.allowed, form.start() if summed else np.inf, -np.inf)
+    if not selected and count:
+        first = scores if _has_relevance(form) else np.where(problem.space.allowed, distances(0), -np.inf)
+        selected = [int(first.argmax())]
+    for place in range(count - 1):
+        scores[selected[place]] = -np.inf
+        if not (place and run.overdue):  # past the limit, the scores so far must fill the set
+            combine(scores, distances(selected[place]), out=scores)
+        if place + 1 == len(selected):
+            selected.append(int(scores.argmax()))
+    return Answer(selected, timed_out=run.overdue)
 
 
 def within_half(problem: Problem, answer: Answer) -> Answer:

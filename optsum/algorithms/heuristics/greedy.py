@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from optsum.algorithms.heuristics.farthest import opened, within_half
+from optsum.algorithms.heuristics.farthest import by_cosines, has_quick_cosines, opened, within_half
 from optsum.algorithms.heuristics.growing import grow
 from optsum.algorithms.heuristics.guarantees import HALF, guarantee
 from optsum.algorithms.heuristics.swaps import sampled_greedy
@@ -213,8 +213,10 @@ def _run(problem: Problem, run: Run, variant: _Variant, ratio: float | None = No
     )
     if view and view.unstored and view.pure:
         return _unstored(problem, run, view, variant.r, ratio)
-    if isinstance(form, Diversity):  # no single item gains anything
-        problem = opened(form, problem)
+    if isinstance(form, Diversity):
+        if has_quick_cosines(form, problem) and not variant.sample_size:
+            return by_cosines(form, problem, run)
+        problem = opened(form, problem)  # no single item gains anything
     if eager and problem.budget * problem.n <= eager.most_items * problem.costs.sum():
         kernel, state, lazy = eager.kernel, eager.state, False
     elif isinstance(form, LogDet) and form.has_vectors and problem.n > _FEW_ITEMS:

@@ -63,7 +63,7 @@ def _side_space(problem: Problem) -> Space:
     return space._replace(allowed=problem.space.allowed)
 
 
-def _relax(problem: Problem, run: Run, part: Part | None, start: Sequence[int]) -> Relaxed:
+def relax(problem: Problem, run: Run, part: Part | None, start: Sequence[int]) -> Relaxed:
     terms = [] if part is not None else terms_of(problem.form)
     parts = [(1.0, part)] if part is not None else []
     parts += [(weight, build(form, problem, run)) for weight, form in terms if (build := _builder(form))]
@@ -97,5 +97,5 @@ def concave_search(
     """A search, not yet begun, from the good set `start`. `part`, if given, relaxes the whole function."""
     shares = np.zeros(problem.n)
     shares[list(start or ())] = 1.0
-    bound = new_bound(problem, _relax(problem, run, part, start or ()), effort, shares)
+    bound = new_bound(problem, relax(problem, run, part, start or ()), effort, shares)
     return search_under(bound, problem, run, method="concave bound", start=start, floor=floor, unit=unit)

@@ -25,6 +25,7 @@ from optsum.forms.pairwise import Pairwise
 from optsum.jit.compiled import run_kernel
 
 _EFFORT = Effort(branch_at=0.95)
+_FIRST_WORK = 1e7
 _MOST_STEPS = 700  # of the semidefinite relaxation
 _WORTH_A_RESTART = 0.85  # of the gap
 
@@ -57,11 +58,10 @@ def pair_search(form: Pairs, problem: Problem, run: Run) -> Answer:
     unit, swapping = _unit(form), isinstance(form, MaxSumDiversity) and problem.only_count_binds
 
     def begun(part: PairsPart) -> Search:
-        return concave_search(problem, run, part, start=answer.selected, effort=_EFFORT, unit=unit).advance(
-            1.0
-        )
+        search = concave_search(problem, run, part, start=answer.selected, effort=_EFFORT, unit=unit)
+        return search.advance(1.0)
 
-    search, relaxation, work = None, None, 1e7 + 30.0 * form.n * (problem.count or 0)
+    search, relaxation, work = None, None, _FIRST_WORK * (1 + form.n * (problem.count or 0) / 3e5)
     if isinstance(form, MaxSumDiversity):
         if swapping:
             answer = swap_pairs(problem, run, answer, patience=50)
@@ -72,6 +72,8 @@ def pair_search(form: Pairs, problem: Problem, run: Run) -> Answer:
             answer = floored(problem, search.advance(work).answer(), answer)
             if search.finished or settled(problem, run, answer):
                 return answer
+            if swapping and _is_mostly_fixed(search):
+                return floored(problem, _on_free_items(search.reduced_problem(), run, answer), answer)
             if swapping:
                 answer = swap_pairs(
                     problem, run._replace(seed=run.seed + int(work)), answer, _moves(form, work)
@@ -87,6 +89,26 @@ def pair_search(form: Pairs, problem: Problem, run: Run) -> Answer:
         if not search or tighter.bound - value < _WORTH_A_RESTART * (search.bound - value):
             search = tighter
         work, steps = max(work, 2 * steps * _step_work(form.n)), math.ceil(2.5 * steps)
+
+
+def _is_mostly_fixed(search: Search) -> bool:
+    problem, (_, free, chosen) = search.problem, np.bincount(search.tree.root, minlength=3)
+    few = 0 < (problem.count or 0) - chosen < free <= MOST_RAISED / 2
+    return bool(few) and problem.n > MOST_RAISED and not search.goal.gap
+
+
+def _on_free_items(reduced: Problem, run: Run, known: Answer) -> Answer:
+    """Each return to a node adds up the rows of its chosen items; a small problem of its own spares that."""
+    form, chosen, free = reduced.form, reduced.space.forced.tolist(), np.flatnonzero(reduced.space.allowed)
+    assert isinstance(form, MaxSumDiversity) and reduced.count and known.selected
+    rest = MaxSumDiversity(distances=form.between(free, free))
+    rest.relevance, rest.monotone = form.start()[free] + form.between(free, chosen).sum(axis=1), False
+    answer = pair_search(rest, Problem(rest, reduced.count - len(chosen)), run)
+    found = [*chosen, *free[list(answer.selected or ())].tolist()]
+    selected = max(known.selected, found, key=form.value)
+    return answer._replace(
+        selected=selected, bound=max(form.value(chosen) + answer.bound, form.value(selected))
+    )
 
 
 def _moves(form: Pairs, work: float) -> int:
