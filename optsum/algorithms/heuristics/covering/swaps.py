@@ -41,8 +41,8 @@ class Cover(NamedTuple):
 
 def new_cover(matrix: sparse.csr_array, weights: Floats, size: int, random: np.random.Generator) -> Cover:
     """`size` empty slots for the rows of `matrix`, each of which must cover some weight."""
-    _, exponent = math.frexp((matrix @ weights).max())
-    whole = np.ceil(np.ldexp(weights, 29 - exponent) * (matrix.sum(axis=0) > 0)).astype(np.int32)
+    _, exponent = math.frexp((matrix @ weights).max())  # the tables leave room for weights to grow
+    whole = np.ceil(np.ldexp(weights, 27 - exponent) * (matrix.sum(axis=0) > 0)).astype(np.int32)
     return Cover(
         incidence=Incidence.of(matrix),
         weights=whole,
@@ -122,7 +122,7 @@ def _drawn_site(cover: Cover, slot: int, temperature: float, anywhere: bool) -> 
         first, last = int(client_starts[client]), int(client_starts[client + 1])
     cover.work[0] += 60 + ((last - first) / 4 if anywhere else 2 * (last - first))
     for start in range(first, last, _BLOCK):
-        block = range(np.uint64(start), np.uint64(min(start + _BLOCK, last)))
+        block = range(np.uint64(start), np.uint64(int(min(start + _BLOCK, last))))
         if anywhere:
             hopeful = np.False_
             for place in block:  # a test that vectorizes
@@ -220,3 +220,13 @@ def neighbourhood(cover: Cover, centre: int, members: int) -> Ints:
                         order[size], met[other] = other, True
                         size += 1
     return order
+
+
+@leaf
+def reweigh(cover: Cover, client: int, weight: int) -> None:
+    change, cover.weights[client] = weight - cover.weights[client], weight
+    if cover.counts[client]:
+        cover.value[0] += change
+    if change and cover.counts[client] < 2:
+        table = cover.own[cover.slot_sums[client]] if cover.counts[client] else cover.open
+        _shift(cover, client, table, change)
