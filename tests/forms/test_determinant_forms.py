@@ -87,3 +87,12 @@ def test_numeric_files_give_the_same_optimum(objective, key, form, tmp_path):
     path.write_text(json.dumps({"objective": objective, key: data.tolist(), "budget": 4}))
     [row] = optsum.compare(path, solvers=["exact"], jobs=1)
     assert (row["status"], row["selected"]) == ("optimal", optsum.solve(form(**{key: data}), 4).selected)
+
+
+def test_greedy_on_many_vectors_picks_as_on_their_matrix():
+    vectors = np.random.default_rng(1).normal(size=(300, 8)).astype(np.float32)
+    exact = vectors.astype(float)
+    lazy, plain = (
+        optsum.solve(f, 20, solver="greedy") for f in (LogDet(vectors=vectors), LogDet(exact @ exact.T))
+    )
+    assert lazy.order == plain.order and lazy.upper_bound == pytest.approx(plain.upper_bound)

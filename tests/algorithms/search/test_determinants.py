@@ -10,6 +10,7 @@ import pytest
 
 import optsum
 from analysis.random_problems import feasible_sets
+from optsum.algorithms.bounds.cells import in_cells
 from optsum.algorithms.bounds.concave.determinants import minors
 from optsum.algorithms.bounds.whole_gains import whole_gains_bound
 from optsum.algorithms.heuristics.exchange import exchange
@@ -126,6 +127,17 @@ def test_the_best_cosine_is_found_from_a_poor_start(rules, monkeypatch):
             monkeypatch.setattr(cosine, name, lambda *_, start=poor, **__: start)
         answer = cosine.cosine_search(problem.form, problem, Run())
         assert proven_value(problem, answer) == pytest.approx(values.max(), abs=1e-12), seed
+
+
+def test_a_cosine_takes_a_vector_of_zeros_to_reach_a_minimum():
+    form = Cosine([[1, 0.5], [0, 0], [1, -0.4], [1, 0.1], [0, 1]], [1, 0])
+    result = optsum.solve(form, 2, min_cost=2, exclude=[2])
+    assert (result.selected, result.status) == ([1, 3], "optimal")
+
+
+def test_what_fits_a_room_fits_its_cells():
+    cells, cells_per_cost = in_cells(np.full(3, 1 / 3), 1.0)
+    assert 500 < cells.sum() <= cells_per_cost
 
 
 def test_a_ladder_that_is_cut_short_keeps_its_last_rung():
