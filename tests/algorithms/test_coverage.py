@@ -10,6 +10,7 @@ import optsum
 from optsum.algorithms.coverage import plain_coverage, without_dominated
 from optsum.algorithms.heuristics.covering.population import coverage_search
 from optsum.algorithms.heuristics.covering.swaps import anneal, bring_in, new_cover
+from optsum.algorithms.heuristics.covering.weighting import weighted_walk
 from optsum.algorithms.problem import Problem, Run
 from optsum.jit.compiled import run_kernel
 from optsum.objectives import Additive, Coverage, FeatureBased
@@ -89,6 +90,21 @@ def test_local_search_finds_the_optimum_of_a_long_selection(rules):
         for solver in ("greedy", "exact", "local-search")
     )
     assert greedy.value < local.value == exact.value
+
+
+def test_weighting_finds_a_hidden_cover_and_puts_the_weights_back():
+    """Twenty of the sets partition the clients, and all others are larger, so greedy is led astray."""
+    random = np.random.default_rng(0)
+    decoys = [random.choice(200, 11, replace=False) for _ in range(150)]
+    form = Coverage.from_sets([*decoys, *np.arange(200).reshape(20, 10)], random.integers(1, 9, 200))
+    matrix, weights = plain_coverage(Problem(form, 20))
+    cover, best = new_cover(matrix, weights, 20, random), np.zeros(20, np.int64)
+    true = cover.weights.astype(float)
+    run_kernel(bring_in, cover, np.arange(20))
+    run_kernel(weighted_walk, cover, 20_000, 300, np.inf, best)
+    assert optsum.solve(form, 20, solver="greedy").value < form.value(best) == form.weights.sum()
+    assert (cover.weights == true).all() and cover.value[0] == true.sum()
+    assert (cover.own == (matrix[cover.members].toarray() * true) @ matrix.T).all()
 
 
 def test_the_search_can_be_resumed_and_offered_sets():

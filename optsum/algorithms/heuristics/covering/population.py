@@ -9,6 +9,7 @@ from scipy import sparse
 
 from optsum.algorithms.coverage import plain_coverage, without_dominated
 from optsum.algorithms.heuristics.covering.swaps import EMPTY, anneal, bring_in, neighbourhood, new_cover
+from optsum.algorithms.heuristics.covering.weighting import weighted_walk
 from optsum.algorithms.problem import Problem, Run
 from optsum.jit.compiled import run_kernel
 from optsum.jit.kernel import Floats, Ints
@@ -31,6 +32,8 @@ _MEND, _REMAKE = _Schedule(20, 0.25, 0.06), _Schedule(150, 0.6, 0.1)
 _FIRST_POOL, _POOL_GROWTH, _LARGEST_POOL = 10, 1.5, 60
 _CHILDREN, _IDLE_ROUNDS = 6, 2  # of each set in a round; and the rounds without gain that end a pool
 _CROSSING_SHARE, _REMAKING_SHARE = 0.6, 0.2  # of the children; the rest begin with a jump of one site
+_NEARLY_ALL = 0.998  # of the weight
+_PERIODS, _PERIODS_IN_WALK = (None, 300, 1000), 50  # of newcomers in turn; with None it is annealed
 _REGION = 14  # the most members in a region that is remade
 
 
@@ -114,14 +117,24 @@ class CoverageSearch:
         self._pool = [first]
         while True:
             while len(self._pool) < size:
-                self._anneal(self._slots, _MELT)
-                self._pool.append(self._anneal(self._slots, _FREEZE))
+                self._pool.append(self._newcomer())
                 yield
             yield from self._breed()
             champions = [*champions[-_LARGEST_POOL:], max(self._pool, key=lambda found: found.value)]
             self._pool = list({found.value: found for found in (*champions, self._best)}.values())
             yield from self._breed()
             self._pool, size = [], min(size * _POOL_GROWTH, _LARGEST_POOL)
+
+    def _newcomer(self) -> _Set:
+        """A set that owes little to the others. Where nearly all can be covered, most come from weighting."""
+        self._anneal(self._slots, _MELT)
+        period = _PERIODS[len(self._pool) % len(_PERIODS)]
+        if period is None or self._best.value < _NEARLY_ALL * self._cover.weights.sum():
+            return self._anneal(self._slots, _FREEZE)
+        members = np.empty_like(self._slots)
+        run_kernel(weighted_walk, self._cover, _PERIODS_IN_WALK * period, period, self._run.deadline, members)
+        self._load(members)
+        return self._anneal(self._slots, _MEND)
 
     def _breed(self) -> Iterator[None]:
         pool, idle = self._pool, 0
