@@ -5,7 +5,6 @@ python -m analysis.bench_diversity [max-sum] [mip] [random] [max-min] [text] [ve
 
 import csv
 import sys
-import time
 from collections.abc import Callable
 from itertools import islice
 from statistics import geometric_mean, median
@@ -115,7 +114,7 @@ def random() -> None:
 
 
 def text() -> None:
-    """The odd-numbered topics and clusters, at 100 words; the marginal search on the longest tenth."""
+    """The odd-numbered topics and clusters, at 100 words; the marginal search on its slowest tenth."""
     exact, marginal = (find_solver(name).bind(None) for name in ("exact", "search:bound=marginal"))
 
     def rows():
@@ -125,9 +124,9 @@ def text() -> None:
             for name in ("mcdonald", "graph-cut"):
                 problems = [Task(d.instance, None, 100, d).problem(find_objective(name)) for d in documents]
                 results = [run_solver(problem, exact) for problem in problems]
-                before = [
-                    run_solver(problem, marginal, 5.0) for problem in problems[: round(len(problems) / 10)]
-                ]
+                glance = [min(run_solver(problem, marginal, 0.1).seconds, 0.1) for problem in problems]
+                slowest = np.argsort(np.negative(glance), kind="stable")[: round(len(problems) / 10)]
+                before = {place: run_solver(problems[place], marginal, 5.0) for place in slowest}
                 seconds = [result.seconds for result in results]
                 yield [
                     f"`{name}`",
@@ -135,8 +134,8 @@ def text() -> None:
                     f"{sum(result.status == 'optimal' for result in results)}/{len(results)}",
                     f"{median(seconds):.3f}",
                     f"{max(seconds):.2f}",
-                    f"{sum(result.status == 'optimal' for result in before)}/{len(before)}",
-                    f"{geometric_mean(old.seconds / new for old, new in zip(before, seconds)):.1f}",
+                    f"{sum(result.status == 'optimal' for result in before.values())}/{len(before)}",
+                    f"{geometric_mean(old.seconds / seconds[place] for place, old in before.items()):.1f}",
                 ]
 
     header = ["objective", "data", "proven", "median, s", "slowest, s", "marginal search: proven", "speed-up"]
@@ -176,9 +175,8 @@ def vectors() -> None:
             for name, run in ({"`greedy`": greedy} | _peers(points, count)).items():
                 yield [size, name, f"{form.value(list(run())):.2f}", f"{1000 * best_time(run, 2):,.1f}", ""]
             for metric in ("cosine", "euclidean"):
-                start = time.perf_counter()
-                result = optsum.solve(MaxSumDiversity(points, metric), count, gap=0.02)
-                spent = f"{1000 * (time.perf_counter() - start):,.0f}"
+                result = optsum.solve(MaxSumDiversity(points, metric), count, gap=0.05)
+                spent = f"{1000 * result.seconds:,.0f}"
                 yield [
                     size,
                     f"`exact`, {metric}",

@@ -12,7 +12,9 @@ from optsum.algorithms.bounds.concave.determinants.design import design_part
 from optsum.algorithms.bounds.concave.determinants.minors import minor_part
 from optsum.algorithms.bounds.concave.pair_parts import MOST_RAISED, distances_part, penalties_part
 from optsum.algorithms.bounds.concave.part import Part, PartSum
+from optsum.algorithms.bounds.interface import Bound
 from optsum.algorithms.bounds.lagrangian.linear import applies as is_separable
+from optsum.algorithms.bounds.twins import WithTwins
 from optsum.algorithms.problem import Problem, Run, Space
 from optsum.algorithms.search.session import Search, search_under
 from optsum.forms.base import Form, Mixture, Terms
@@ -22,7 +24,7 @@ from optsum.forms.functions import Additive
 from optsum.forms.log_det import Determinant
 from optsum.forms.pairwise import Pairwise
 from optsum.forms.separable import Joined
-from optsum.jit.kernel import frozen
+from optsum.jit.kernel import Ints, frozen
 
 Builder = Callable[[Any, Problem, Run], Part]
 
@@ -93,9 +95,12 @@ def concave_search(
     effort: Effort = _USUAL_EFFORT,
     floor: float = -np.inf,
     unit: float = 0.0,
+    twins: Ints | None = None,
 ) -> Search:
     """A search, not yet begun, from the good set `start`. `part`, if given, relaxes the whole function."""
     shares = np.zeros(problem.n)
     shares[list(start or ())] = 1.0
-    bound = new_bound(problem, relax(problem, run, part, start or ()), effort, shares)
+    bound: Bound = new_bound(problem, relax(problem, run, part, start or ()), effort, shares)
+    if twins is not None:
+        bound = WithTwins(bound.memory, bound, twins)
     return search_under(bound, problem, run, method="concave bound", start=start, floor=floor, unit=unit)

@@ -23,6 +23,7 @@ from optsum.algorithms.search.session import Search
 from optsum.forms.diversity import MaxSumDiversity
 from optsum.forms.pairwise import Pairwise
 from optsum.jit.compiled import run_kernel
+from optsum.jit.kernel import Flags, Floats, Ints
 
 _EFFORT = Effort(branch_at=0.95)
 _FIRST_WORK = 1e7
@@ -41,6 +42,26 @@ def _unit(form: Pairs) -> float:
     return run_kernel(common_unit, np.concatenate([form.start(), pairs]))
 
 
+def twin_labels(form: Pairs, problem: Problem) -> Ints:
+    """One label for items with the same cost, gain and pairs up to rounding, such as repeated sentences."""
+    labels, costs, gains = np.arange(form.n), problem.costs, form.start()
+    if len(problem.space.limits) > (problem.count is not None) or form.n > MOST_RAISED:
+        return labels
+    keys = gains if isinstance(form, Pairwise) else form.from_first
+    order = np.lexsort((keys, costs))
+    for place in np.flatnonzero(_alike(keys[order[:-1]], keys[order[1:]])):
+        both = [labels[order[place]], order[place + 1]]
+        rows = form.penalties[both].toarray() if isinstance(form, Pairwise) else form.between(both)
+        rows[:, both] = np.column_stack([gains[both], costs[both]])
+        if _alike(*rows).all() and costs[both[0]] == costs[both[1]]:
+            labels[both[1]] = both[0]
+    return labels
+
+
+def _alike(first: Floats, second: Floats) -> Flags:
+    return abs(first - second) <= np.minimum(4e-15 * abs(first), 0.5)
+
+
 def _step_work(n: int) -> float:
     """Of the semidefinite relaxation, in the tree's units."""
     return 1e5 + n**2 * (40 + n / 10)
@@ -57,8 +78,12 @@ def pair_search(form: Pairs, problem: Problem, run: Run) -> Answer:
         return answer
     unit, swapping = _unit(form), isinstance(form, MaxSumDiversity) and problem.only_count_binds
 
+    twins = twin_labels(form, problem)
+
     def begun(part: PairsPart) -> Search:
-        search = concave_search(problem, run, part, start=answer.selected, effort=_EFFORT, unit=unit)
+        search = concave_search(
+            problem, run, part, start=answer.selected, effort=_EFFORT, unit=unit, twins=twins
+        )
         return search.advance(1.0)
 
     search, relaxation, work = None, None, _FIRST_WORK * (1 + form.n * (problem.count or 0) / 3e5)

@@ -100,13 +100,17 @@ def worst_plane(part, problem, sets, values, x):
     return (intercept + sets @ slopes - values).min()
 
 
-@pytest.mark.parametrize("way", ["eigenvalues", "Cholesky", "Gershgorin", "points", "majorant"])
+@pytest.mark.parametrize("way", ["eigenvalues", "Cholesky", "Gershgorin", "points", "majorant", "squared"])
 def test_each_way_to_the_root_s_shift_gives_planes_above_all_sets(way, monkeypatch):
     """These serve large nodes. Some points are near a set, where a plane has no room, and miss the count."""
     for module in (pairs, pair_parts):
         monkeypatch.setattr(module, "MOST_ROWS", 4)
     monkeypatch.setattr(pair_parts, "_MOST_DECOMPOSED", 99 if way == "eigenvalues" else 0)
     problem, sets, values = case("points" if way in ("points", "majorant") else "matrix", 0)
+    if way == "squared":
+        points = np.random.default_rng(0).normal(size=(16, 3))
+        problem = Problem(MaxSumDiversity(points, "squared"), 4)
+        values = ((sets @ cdist(points, points, "sqeuclidean")) * sets).sum(axis=1) / 2
     part = pair_parts.distances_part(problem.form, problem, Run(0.0) if way == "Gershgorin" else Run())
     part = part._replace(radius=3.0 if way == "majorant" else 0.0)
     rng = np.random.default_rng(0)
@@ -173,3 +177,24 @@ def test_rounds_of_search_reach_the_optimum_on_a_smaller_problem_or_a_raised_mat
         problem, _, values = case(kind, seed, *((40, 3) if kind == "points" else (16, 4)))
         answer = pair_search.pair_search(problem.form, problem, Run())
         assert answer.proven and problem.value(answer.selected) == pytest.approx(values.max(), abs=1e-12)
+
+
+def test_twins_are_alike_in_all_that_counts():
+    """Items 0 to 2 are twins. 3 differs from them in one pair, 4 in cost, and a limit could part any two."""
+    penalties, costs = np.ones((6, 6)), [1, 1, 1, 1, 2, 1]
+    penalties[3, 5] = penalties[5, 3] = 0.5
+    form = Pairwise([2, 2, 2, 2, 2, 3], penalties)
+    assert pair_search.twin_labels(form, Problem(form, 3, costs)).tolist() == [0, 0, 0, 3, 4, 5]
+    limited = Problem(form, 3, costs, {"groups": [0, 1, 1, 1, 1, 1], "group_limit": 1})
+    assert pair_search.twin_labels(form, limited).tolist() == list(range(6))
+
+
+def test_the_search_may_take_several_twins(monkeypatch):
+    """Each of 8 points stands there twice, and only the tree can find the best 6."""
+    monkeypatch.setattr(concave_bound, "_round", lambda *_: None)
+    points = np.random.default_rng(3).normal(size=(8, 4)).repeat(2, axis=0)
+    problem, distances = Problem(MaxSumDiversity(points), 6), cdist(points, points)
+    twins = pair_search.twin_labels(problem.form, problem)
+    answer = concave.concave_search(problem, Run(), twins=twins).advance().answer()
+    best = max(distances[np.ix_(items, items)].sum() / 2 for items in combinations(range(16), 6))
+    assert len(set(twins)) == 8 and answer.proven and problem.value(answer.selected) == pytest.approx(best)

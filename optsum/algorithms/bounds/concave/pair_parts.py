@@ -18,7 +18,7 @@ from optsum.jit.kernel import Floats
 
 Pairs = Pairwise | MaxSumDiversity
 MOST_RAISED = 1000  # items; a step of the semidefinite relaxation takes cubic time
-FIRST_STEPS = 40
+FIRST_STEPS = 25
 _MOST_DECOMPOSED = 1200
 _ROW_CACHE = 2**26  # entries
 _FACTORED_IN_A_SECOND = 6e10  # rows cubed, on a slow core
@@ -40,6 +40,7 @@ def _part(form: Pairs, problem: Problem, rows: PairRows, shift: float, largest: 
         gains=np.empty(n),
         point=np.empty(n),
         products=np.empty(n),
+        centre=np.empty(len(rows.axes)),
         drift=np.zeros(1),
     )
 

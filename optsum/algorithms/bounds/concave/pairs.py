@@ -7,12 +7,14 @@ import numpy as np
 from optsum.algorithms.bounds.concave.part import Region, Tangent
 from optsum.algorithms.partial import Partial
 from optsum.forms.pair_rows import PairRows, fetch
+from optsum.forms.point_tiles import METRICS, write_distances
 from optsum.jit.kernel import Floats, Ints, jitable, leaf
 
 SHIFT, SIZE = range(2)  # places in the memory: the shift, and the number of rows for which it was found
 MOST_ROWS = 300  # of which a node takes the eigenvalues
 _RENEWAL = 0.7  # the shift is found anew once only this share of the rows is left
 _ROUNDING = 2.0**-53
+_SQUARED = METRICS.index("squared")
 
 
 class PairsPart(NamedTuple):
@@ -31,6 +33,7 @@ class PairsPart(NamedTuple):
     gains: Floats
     point: Floats  # the last x
     products: Floats  # Q times that, kept up to date a row at a time
+    centre: Floats  # of the points, weighted by x
     drift: Floats  # one number: how far rounding may have taken each of those
 
     @jitable
@@ -52,21 +55,17 @@ class PairsPart(NamedTuple):
     @leaf
     def tangent(self, region: Region, x: Floats, slopes: Floats) -> Tangent:
         items, products, shift, largest = region.items, self.products, self.memory[SHIFT], self.largest
-        radius, moved, cached = self.radius if len(x) > MOST_ROWS else 0.0, 0, 0
-        if radius:  # squared distances are concave too, and no item is paired with itself
-            shift, largest = shift * largest / radius - radius / 2, largest**2 / radius + radius
-        mass = self.point[: len(x)].sum() + x.sum()  # no product on the way exceeds this times `largest`
-        for row, item in enumerate(items):
-            step, self.point[row] = x[row] - self.point[row], x[row]
-            if step == 0:
-                continue
-            moved += 1
-            cached += len(self.rows.owners) == 0 or self.rows.owners[item % len(self.rows.owners)] == item
-            if radius:
-                _add_squares(self.rows, item, items, step, radius, products)
-                products[row] -= step * radius / 2
-            else:
-                _add_row(self.rows, item, items, step, products)
+        if len(x) > MOST_ROWS and region.exact and (self.radius or self.rows.metric == _SQUARED):
+            widest = largest**2 if self.radius else largest
+            self.drift[0], work = _sum_squares(self, items, x, widest), 2.0 * self.rows.axes.size
+            if self.radius:  # squared distances are concave too, and no item is paired with itself
+                radius, count = self.radius, x.sum()
+                for row in range(len(x)):
+                    products[row] = ((count - x[row]) * radius + products[row] / radius) / 2
+                shift, largest = -radius / 2, widest / radius + radius
+                self.drift[0] = self.drift[0] / radius + _ROUNDING * len(x) * count * radius
+        else:
+            work = _add_moved_rows(self, items, x)
         value, intercept, total = 0.0, 0.0, 0.0
         for row in range(len(x)):
             slopes[row] = self.gains[row] + products[row] + shift * (0.5 - x[row])
@@ -74,13 +73,12 @@ class PairsPart(NamedTuple):
             value += slopes[row] * x[row] - bend
             intercept -= bend
             total += x[row]
-        self.drift[0] += _ROUNDING * moved * (mass + 2) * largest
         most_items = region.room if region.exact else len(x)
         intercept += (self.drift[0] + 4 * _ROUNDING * abs(shift)) * (most_items + total)
         if region.exact:  # concave only where the shares add up to the count, which rounding makes them miss
             miss = abs(total - region.room)
             intercept += miss * (largest + abs(shift)) * (2 * region.room + 3 * miss)
-        return Tangent(value, intercept, float(moved * len(x) + (moved - cached) * self.rows.axes.size))
+        return Tangent(value, intercept, work)
 
     @leaf
     def adapt(self, region: Region, x: Floats, excess: float) -> bool:
@@ -95,12 +93,38 @@ def _add_row(rows: PairRows, item: int, items: Ints, weight: float, totals: Floa
 
 
 @leaf
-def _add_squares(
-    rows: PairRows, item: int, items: Ints, weight: float, radius: float, totals: Floats
-) -> None:
-    entries, constant, factor = rows.table[fetch(rows, item)], weight * radius / 2, weight / (2 * radius)
-    for row in range(len(items)):
-        totals[row] += constant + factor * entries[np.uint64(items[row])] ** 2
+def _add_moved_rows(part: PairsPart, items: Ints, x: Floats) -> float:
+    """Bring the products up to date, and return the work."""
+    rows, moved, missing = part.rows, 0, 0
+    mass = part.point[: len(x)].sum() + x.sum()  # no product on the way exceeds this times `largest`
+    for row, item in enumerate(items):
+        step, part.point[row] = x[row] - part.point[row], x[row]
+        if step != 0:
+            moved += 1
+            missing += len(rows.owners) > 0 and rows.owners[item % len(rows.owners)] != item
+            _add_row(rows, item, items, step, part.products)
+    part.drift[0] += _ROUNDING * moved * (mass + 2) * part.largest
+    return float(moved * len(x) + missing * rows.axes.size)
+
+
+@leaf
+def _sum_squares(part: PairsPart, items: Ints, x: Floats, widest: float) -> float:
+    """The products with squared distances, from those to the weighted mean. Returns their rounding error."""
+    axes, centre, distances, count = part.rows.axes, part.centre, part.point, x.sum()
+    centre[:] = 0.0
+    terms, spread, offset = len(axes) + 4, 0.0, 0.0
+    for row, item in enumerate(items):
+        terms += x[row] > 0
+        for axis in range(len(axes) if x[row] > 0 else 0):
+            centre[axis] += x[row] / count * axes[axis, item]
+    write_distances(centre, axes, _SQUARED, distances)
+    for row, item in enumerate(items):
+        spread += x[row] * distances[item]
+    for row, item in enumerate(items):
+        part.products[row] = count * distances[item] + spread
+    for coordinate in centre:
+        offset += coordinate**2
+    return _ROUNDING * terms * count * (8 * widest + 4 * np.sqrt(widest * offset))
 
 
 @leaf

@@ -20,7 +20,7 @@ class DoublyNonnegative:
     def __init__(self, gains: Floats, pairs: Floats, region: Region) -> None:
         self.pairs, self.region, self.steps = pairs, region, 0
         size = len(gains) + 1
-        self.scale = float(max(abs(gains).max(), abs(pairs).max())) or 1.0
+        self.scale = float(max(abs(gains).max(), abs(pairs).max())) / 2 or 1.0
         self.profits = np.zeros((size, size), np.float32)
         self.profits[1:, 1:] = pairs / (2 * self.scale)
         self.profits[0, 1:] = self.profits[1:, 0] = gains / (2 * self.scale)
@@ -29,7 +29,7 @@ class DoublyNonnegative:
         self.normal = (normal / np.linalg.norm(normal)).astype(np.float32)
 
     def advance(self, steps: int, deadline: float) -> None:
-        from scipy.linalg import eigh
+        from scipy.linalg import eigh  # NumPy's would work in double precision
 
         shares, inner = np.empty(len(self.pairs)), np.arange(1, len(self.profits))
         for _ in range(steps):
@@ -47,7 +47,8 @@ class DoublyNonnegative:
             if self.region.exact:
                 target = target - np.outer(self.normal, self.normal @ target)
                 target -= np.outer(target @ self.normal, self.normal)
-            values, vectors = eigh(target, subset_by_value=(0, np.inf), driver="evx", check_finite=False)
+            values, vectors = eigh(target, driver="evd", check_finite=False)
+            values, vectors = values[values > 0], vectors[:, values > 0]
             self.primal = (vectors * values) @ vectors.T
             self.dual -= self.primal
             self.steps += 1
