@@ -16,6 +16,7 @@ from optsum.text.standalone import standing
 _WORD_POWER, _BIGRAM_WEIGHT = 1.5, 3.0
 _STOP_WORD_SHARE, _SMALL_TALK_SHARE = 0.5, 0.2
 _FULL_LENGTH = 13  # words; a shorter sentence says less by itself
+_POOL, _POOL_SHARE = 2, 0.15  # budgets' worth of the best sentences, or this share of the text if it is more
 _QUERY_POOL = 5  # budgets' worth of the most relevant sentences
 
 
@@ -79,22 +80,28 @@ def _shares(task: Task, text: Description, alone: np.ndarray, leaning: float) ->
     """How much of its words each sentence covers, given its value `alone`: 0 if it may not be chosen."""
     usable, lengths = task.standalone_sentences(), task.document.costs("words")
     if text.relevance:
-        usable = _first(task, usable, text.relevance.nearby + text.relevance.passage, _QUERY_POOL)
-    usable[[item for item in task.settings.include if 0 <= item < len(usable)]] = True
+        usable = _first(
+            task, usable, text.relevance.nearby + text.relevance.passage, _QUERY_POOL * task.budget
+        )
     leans = standing(task.document).leaning
-    likely = _first(task, usable & ~leans, alone / (lengths + 10), 0.5)
+    likely = _first(task, usable & ~leans, alone / (lengths + 10), task.budget / 2)
     # Less is missing after a sentence that will be chosen too, and in a short review "it" is the product.
     is_mild = np.append(False, likely[:-1]) | (text.traits[TRAITS.index("short documents")] > 0.3)
     shares = np.where(leans, np.where(is_mild, leaning**0.2, leaning), 1.0)
-    return np.where(usable, shares * np.sqrt(np.minimum((lengths + 1) / (_FULL_LENGTH + 1), 1)), 0.0)
+    shares *= np.sqrt(np.minimum((lengths + 1) / (_FULL_LENGTH + 1), 1))
+    if not text.relevance:  # without this, a weak sentence is chosen because it just fills the budget
+        least = max(_POOL * task.budget, _POOL_SHARE * task.costs.sum())
+        usable = _first(task, usable, shares * alone / (lengths + 2), least)
+    usable[[item for item in task.settings.include if 0 <= item < len(usable)]] = True
+    return np.where(usable, shares, 0.0)
 
 
-def _first(task: Task, among: np.ndarray, merit: np.ndarray, budgets: float) -> np.ndarray:
-    """A mask of the best sentences `among` some, until they cost so many `budgets`."""
+def _first(task: Task, among: np.ndarray, merit: np.ndarray, cost: float) -> np.ndarray:
+    """A mask of the best sentences `among` some, until they pass a total `cost`."""
     order = np.argsort(-merit, kind="stable")
     order = order[among[order]]
     best = np.zeros(len(among), bool)
-    best[order[task.costs[order].cumsum() - task.costs[order] <= budgets * task.budget]] = True
+    best[order[task.costs[order].cumsum() - task.costs[order] <= cost]] = True
     return best
 
 
