@@ -48,7 +48,8 @@ SUMY = {
     "KL": "kl:KLSummarizer",
     "Reduction": "reduction:ReductionSummarizer",
 }
-SUMY_TEXTS, SUMY_SENTENCES = 20, 150  # of each set; some of its summarizers take cubic time
+# Some of its summarizers take cubic time, so they get the first texts of each set that are not long.
+SUMY_TEXTS, SUMY_QUERIES, SUMY_SENTENCES = 20, 6, 100
 
 
 @cache
@@ -93,12 +94,17 @@ def by_sumy(name: str) -> Callable[[Task], list[int]]:
         summarizer.null_words, summarizer.bonus_words, summarizer.stigma_words = stop_words, ["_"], ["_"]
     tokenizer = SimpleNamespace(to_words=words)
 
-    def select(task: Task) -> list[int]:
-        sentences = [Sentence(text, tokenizer) for text in task.document.sentences]
+    @cache
+    def ranks(texts: tuple[str, ...]) -> np.ndarray:
+        sentences = [Sentence(text, tokenizer) for text in texts]
         ranking: list = []
         summarizer(ObjectDocumentModel([Paragraph(sentences)]), lambda best: ranking.extend(best) or [])
         scores = np.zeros(len(sentences))
         scores[[rated.order for rated in ranking]] = np.arange(len(ranking), 0, -1)
+        return scores
+
+    def select(task: Task) -> list[int]:
+        scores = ranks(tuple(task.document.sentences))
         return list(by_score(task.constrain(Additive(scores)), scores).selected)
 
     return select
@@ -108,7 +114,7 @@ def sumy() -> str:
     samples = {}
     for case in ONE_OF_EACH:
         shortest = sorted(tasks(case), key=lambda task: max(len(task.document.sentences), SUMY_SENTENCES))
-        samples[case] = shortest[: 3 if "QMSum" in case else SUMY_TEXTS]
+        samples[case] = shortest[: SUMY_QUERIES if "QMSum" in case else SUMY_TEXTS]
 
     def scores(select: Callable[[Task], list[int]]) -> list[np.ndarray]:
         found = []

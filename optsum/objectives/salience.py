@@ -7,7 +7,7 @@ from scipy import sparse
 
 from optsum.errors import InputError
 from optsum.forms.functions import Coverage
-from optsum.salience.features import TRAITS, Description
+from optsum.salience.features import Description
 from optsum.salience.model import built_in_weights
 from optsum.task import Task
 from optsum.text.standalone import standing
@@ -15,7 +15,7 @@ from optsum.text.standalone import standing
 # Chosen on the training halves of analysis/study_salience.py.
 _WORD_POWER, _BIGRAM_WEIGHT = 1.5, 3.0
 _STOP_WORD_SHARE, _SMALL_TALK_SHARE = 0.5, 0.2
-_FULL_LENGTH = 13  # words; a shorter sentence says less by itself
+_FULL_LENGTH = 13  # words; a shorter sentence says less by itself, unless all have one subject
 _POOL, _POOL_SHARE = 2, 0.15  # budgets' worth of the best sentences, or this share of the text if it is more
 _QUERY_POOL = 5  # budgets' worth of the most relevant sentences
 
@@ -37,7 +37,7 @@ def build(
         raise InputError("salience:leaning must lie in (0, 1], and salience:price must not be negative")
     document, model = task.document, task.settings.weights or built_in_weights()
     text = Description(document, task.query)
-    weights = _weights(text, *model.chances(text), is_spoken=standing(document).is_dialogue)
+    weights = _weights(text, *model.chances(text))
     holders = np.concatenate([text.words.holders, text.bigrams.holders])
     columns = np.concatenate([text.words.columns, text.bigrams.columns + len(text.is_content)])
     shares = np.ones(len(document.sentences))
@@ -66,14 +66,15 @@ def _coverage(
     return Coverage(matrix, np.append(weights[is_shared], own[owners]))
 
 
-def _weights(text: Description, words: np.ndarray, bigrams: np.ndarray, is_spoken: bool) -> np.ndarray:
-    """From the chances of the `words` and `bigrams`. Talk is full of phrases that say nothing."""
-    if is_spoken:
-        first, second = text.parts
-        bigrams = bigrams * np.where(text.is_content[first] | text.is_content[second], 1.0, _SMALL_TALK_SHARE)
-    empty_share = _SMALL_TALK_SHARE if is_spoken else _STOP_WORD_SHARE
-    words = words**_WORD_POWER * np.where(text.is_content, 1.0, empty_share)
-    return np.concatenate([words, _BIGRAM_WEIGHT * bigrams])
+def _weights(text: Description, words: np.ndarray, bigrams: np.ndarray) -> np.ndarray:
+    """From the chances of the `words` and `bigrams`."""
+    empty_share = _STOP_WORD_SHARE
+    if not text.relevance:
+        words = words**_WORD_POWER
+        if text.trait("dialogue"):  # with no query to lead the way, phrases that say nothing would win
+            (first, second), empty_share = text.parts, _SMALL_TALK_SHARE
+            bigrams = bigrams * np.where(text.is_content[first] | text.is_content[second], 1.0, empty_share)
+    return np.concatenate([words * np.where(text.is_content, 1.0, empty_share), _BIGRAM_WEIGHT * bigrams])
 
 
 def _shares(task: Task, text: Description, alone: np.ndarray, leaning: float) -> np.ndarray:
@@ -86,9 +87,9 @@ def _shares(task: Task, text: Description, alone: np.ndarray, leaning: float) ->
     leans = standing(task.document).leaning
     likely = _first(task, usable & ~leans, alone / (lengths + 10), task.budget / 2)
     # Less is missing after a sentence that will be chosen too, and in a short review "it" is the product.
-    is_mild = np.append(False, likely[:-1]) | (text.traits[TRAITS.index("short documents")] > 0.3)
+    is_mild = np.append(False, likely[:-1]) | (text.trait("short documents") > 0.3)
     shares = np.where(leans, np.where(is_mild, leaning**0.2, leaning), 1.0)
-    shares *= np.sqrt(np.minimum((lengths + 1) / (_FULL_LENGTH + 1), 1))
+    shares *= np.minimum((lengths + 1) / (_FULL_LENGTH + 1), 1) ** ((1 - text.trait("one subject")) / 2)
     if not text.relevance:  # without this, a weak sentence is chosen because it just fills the budget
         least = max(_POOL * task.budget, _POOL_SHARE * task.costs.sum())
         usable = _first(task, usable, shares * alone / (lengths + 2), least)

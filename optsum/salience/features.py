@@ -114,6 +114,10 @@ class Description:
         self.bigrams = found.concepts(features | own, BIGRAM_FEATURES[:-2])
         self.traits = self._traits(commonest=counts[content].max(initial=0))
 
+    def trait(self, name: str) -> float:
+        """One of `TRAITS`."""
+        return float(self.traits[TRAITS.index(name)])
+
     def held_by(self, tokens: list[str]) -> tuple[np.ndarray, np.ndarray]:
         """Masks of the words and of the bigrams that are among other `tokens`, such as a reference's."""
         numbers, width = [self._numbers.get(token, -1) for token in tokens], len(self._numbers)
