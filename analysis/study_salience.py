@@ -49,7 +49,7 @@ SUMY = {
     "Reduction": "reduction:ReductionSummarizer",
 }
 # Some of its summarizers take cubic time, so they get the first texts of each set that are not long.
-SUMY_TEXTS, SUMY_QUERIES, SUMY_SENTENCES = 20, 6, 100
+SUMY_TEXTS, SUMY_SENTENCES = 25, 100
 
 
 @cache
@@ -113,8 +113,9 @@ def by_sumy(name: str) -> Callable[[Task], list[int]]:
 def sumy() -> str:
     samples = {}
     for case in ONE_OF_EACH:
-        shortest = sorted(tasks(case), key=lambda task: max(len(task.document.sentences), SUMY_SENTENCES))
-        samples[case] = shortest[: SUMY_QUERIES if "QMSum" in case else SUMY_TEXTS]
+        sizes = [len(own.sentences) for own in documents(CASES[case][0])]
+        most = max(min(sizes), SUMY_SENTENCES)
+        samples[case] = [task for task, size in zip(tasks(case), sizes) if size <= most][:SUMY_TEXTS]
 
     def scores(select: Callable[[Task], list[int]]) -> list[np.ndarray]:
         found = []
@@ -136,7 +137,15 @@ def sumy() -> str:
         + [lead_over(ours, pooled(sets)) if name in SUMY else ""]
         for name, sets in systems.items()
     ]
-    return table(["System", *(case.split(",")[0] for case in samples), "Mean", "Lead of `salience`"], rows)
+    return table(
+        [
+            "System",
+            *(f"{case.split(',')[0]} ({len(own)})" for case, own in samples.items()),
+            "Mean",
+            "Lead of `salience`",
+        ],
+        rows,
+    )
 
 
 def speed() -> str:

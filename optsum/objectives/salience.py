@@ -86,9 +86,11 @@ def _shares(task: Task, text: Description, alone: np.ndarray, leaning: float) ->
         )
     leans = standing(task.document).leaning
     likely = _first(task, usable & ~leans, alone / (lengths + 10), task.budget / 2)
-    # Less is missing after a sentence that will be chosen too, and in a short review "it" is the product.
-    is_mild = np.append(False, likely[:-1]) | (text.trait("short documents") > 0.3)
-    shares = np.where(leans, np.where(is_mild, leaning**0.2, leaning), 1.0)
+    # Less is missing after a sentence that may be chosen too, and in a short review "it" is the product.
+    missing = (
+        0.2 if text.trait("short documents") > 0.3 else np.where(np.append(False, likely[:-1]), 0.5, 1.0)
+    )
+    shares = np.where(leans, leaning**missing, 1.0)
     shares *= np.minimum((lengths + 1) / (_FULL_LENGTH + 1), 1) ** ((1 - text.trait("one subject")) / 2)
     if not text.relevance:  # without this, a weak sentence is chosen because it just fills the budget
         least = max(_POOL * task.budget, _POOL_SHARE * task.costs.sum())

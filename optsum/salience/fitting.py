@@ -44,7 +44,7 @@ def example(document: Document, query: str, references: Sequence[str], weight: f
         Sample(text.words.features.astype(np.float32), words, np.full(len(words), weight)),
         Sample(text.bigrams.features[:, kept].astype(np.float32), bigrams[kept], counts),
         (text.parts[0][kept], text.parts[1][kept]),
-        float(np.log(max(np.mean([len(own) for own in tokens]), 1) / _USUAL_LENGTH)),
+        float(np.log(max(sum(map(len, tokens)) / len(tokens), 1) / _USUAL_LENGTH)),
     )
 
 

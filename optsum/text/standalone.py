@@ -195,8 +195,10 @@ def _is_apparatus(body: str) -> bool:
 
 
 def _is_partial(body: str) -> bool:
-    """Whether it is a question, breaks off, or quotes someone who is named elsewhere."""
+    """Whether it is a question or an aside, breaks off, or quotes someone who is named elsewhere."""
     if _UNFINISHED.search(body[-6:]) or _SAID_BY_PRONOUN.search(body):
+        return True
+    if body.startswith("(") and body.endswith(")"):
         return True
     quotes = sum(map(body.count, '"“”„'))
     return quotes % 2 == 1 or (quotes == 2 and body[0] in '"“„' and body[-1] in '"”“')
