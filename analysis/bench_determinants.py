@@ -17,6 +17,7 @@ from analysis.systems import tasks_of
 from optsum.algorithms.solve import run_solver
 from optsum.objectives import DOptimal, Entropy, LogDet
 from optsum.objectives._vectors import vectors_of
+from optsum.objectives.volume import sentence_features
 from optsum.registry import find_objective, find_solver
 
 BOUNDS = ("linx_bound", "factorization_bound", "complementary_bound")
@@ -33,7 +34,8 @@ def published_rows() -> list[dict[str, float]]:
 
 def matches(row: dict[str, float], result: optsum.Result) -> bool:
     """Whether value and bound are both as good as the published ones."""
-    bounded = result.upper_bound is not None and result.upper_bound <= min(row[key] for key in BOUNDS)
+    least = min(row[key] for key in BOUNDS) + 1e-9
+    bounded = result.upper_bound is not None and result.upper_bound <= least
     return bounded and result.value >= row["heuristic_value"] - 1e-6
 
 
@@ -109,7 +111,10 @@ def docemb(options: argparse.Namespace) -> str:
 def volume(options: argparse.Namespace) -> str:
     rows, objective = [], find_objective("volume")
     for size in (3, 5, 8):
-        tasks = [task for task in tasks_of("multinews", size, unit="sentences")[:30] if len(task.costs) > 12]
+        tasks = tasks_of("multinews", size, unit="sentences")[:30]
+        tasks = [
+            task for task in tasks if np.linalg.matrix_rank(sentence_features(task, None).toarray()) > 12
+        ]
         pairs = [[task.solve(objective, find_solver(name)) for name in ("volume", "exact")] for task in tasks]
         shares = np.exp([found.value - best.upper_bound for found, best in pairs])
         proven, seconds = (

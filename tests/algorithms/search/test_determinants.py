@@ -18,6 +18,7 @@ from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.algorithms.search import determinants, session
 from optsum.algorithms.search.concave import concave_search
 from optsum.algorithms.search.cosine import search as cosine
+from optsum.algorithms.search.cosine.quadratic import rows_of
 from optsum.algorithms.search.ladder import descend
 from optsum.objectives import Additive, Cosine, DOptimal, Entropy, LogDet
 
@@ -130,9 +131,17 @@ def test_the_best_cosine_is_found_from_a_poor_start(rules, monkeypatch):
 
 
 def test_a_cosine_takes_a_vector_of_zeros_to_reach_a_minimum():
-    form = Cosine([[1, 0.5], [0, 0], [1, -0.4], [1, 0.1], [0, 1]], [1, 0])
-    result = optsum.solve(form, 2, min_cost=2, exclude=[2])
-    assert (result.selected, result.status) == ([1, 3], "optimal")
+    problem = Problem(Cosine([[1, 0.5], [0, 0], [1, 0.1], [0, 1]], [1, 0]), 2, None, {"min_cost": 2})
+    assert 1 in rows_of(problem.form, problem).items
+    assert sorted(cosine.cosine_search(problem.form, problem, Run()).selected) == [1, 2]
+
+
+def test_two_twins_can_beat_a_slightly_worse_set(uncompiled):
+    """The twins are worth log 3, and one of them with the third item log 2.9."""
+    problem = Problem(LogDet([[1, 1, 0], [1, 1, 0], [0, 0, 0.45]]), 2)
+    bound = whole_gains_bound(problem.form, problem)
+    search = session.search_under(bound, problem, Run(), method="", start=[0, 2])
+    assert proven_value(problem, search.advance().answer()) == pytest.approx(math.log(3))
 
 
 def test_what_fits_a_room_fits_its_cells():
