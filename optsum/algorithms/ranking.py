@@ -11,7 +11,7 @@ from optsum.algorithms.problem import Infeasible, Problem, Run
 from optsum.algorithms.result import Result
 from optsum.algorithms.solve import Solver, checked_result
 from optsum.algorithms.tolerance import noise
-from optsum.errors import InputError, SolverError
+from optsum.errors import InputError, Singular, SolverError
 
 
 class _OutOfTime(Exception):
@@ -63,7 +63,7 @@ def _best_of_parts(
             raise _OutOfTime
         try:
             yield checked_result(smaller, solver, run), smaller
-        except Infeasible:
+        except (Infeasible, Singular):
             continue
         except SolverError:
             if run.remaining > 0:

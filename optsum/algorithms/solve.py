@@ -17,6 +17,7 @@ from optsum.algorithms.tolerance import NOISE, noise
 from optsum.algorithms.watch import Stopped, Watch
 from optsum.errors import Singular, SolverError
 from optsum.forms.base import Form, Scaled, Sum
+from optsum.forms.entropy import Entropy
 from optsum.forms.functions import Additive
 from optsum.jit import clock
 
@@ -90,7 +91,7 @@ def _checked(problem: Problem, run: Run, began: float, answer: Answer) -> Result
         raise SolverError(f"returned {selected}, which is over the budget or breaks a constraint")
     value = form.value(selected)
     if value == -math.inf:
-        raise Singular(f"the {len(selected)} chosen items have a determinant of 0")
+        raise Singular(f"the chosen set of size {len(selected)} has a determinant of 0")
     note = _note(problem, answer)
     if form.is_loss:
         if answer.proven and _drowned(form, selected, value):
@@ -140,7 +141,10 @@ def _answer(problem: Problem, solver: Solver, run: Run) -> Answer:
         )
         return _repaired(problem, run, answer) if stuck and answer.repairable else answer
     if answer.selected is None:
-        return answer
+        # A search passes over singular sets, so only a repair tells whether the constraints are at fault.
+        terms = problem.form.terms if isinstance(problem.form, Sum) else [(1.0, problem.form)]
+        has_singular_sets = any(isinstance(term, Entropy) for _, term in terms)
+        return _repaired(problem, run, answer._replace(bound=math.inf)) if has_singular_sets else answer
     selected, finished = tidy(problem, answer.selected, max(run.hard_deadline, clock.now() + _TIDY_GRACE))
     return answer._replace(selected=selected, timed_out=not finished)
 

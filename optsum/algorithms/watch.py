@@ -57,7 +57,7 @@ class Watch:
             selected = self._unread.pop(0)
             if selected != self._selected and self.problem.feasible(selected):
                 value = self.problem.value(selected)
-                if self._selected is None or value - noise(value) > self._value:
+                if value - noise(value) > self._value:  # never so for a singular set, worth -inf
                     self._selected, self._value, self._result = selected, value, None
         return Answer(self._selected, max(self._bound, self._value))
 

@@ -50,12 +50,18 @@ def test_greedy_has_a_guarantee_only_where_entropy_is_monotone():
     assert optsum.solve(DOptimal(VECTORS), 5, solver="greedy").guarantee is None
 
 
+@pytest.mark.parametrize("kind", [Entropy, DOptimal])
+def test_a_ranking_leaves_out_singular_sets(kind):
+    ranking = optsum.best_sets(kind(vectors=[[1, 0], [2, 0], [0, 1]]), 2, k=3)
+    assert [result.selected for result in ranking] == [[1, 2], [0, 2]]
+
+
 def test_copies_are_never_chosen_together():
     result = optsum.solve(Entropy(vectors=[[9, 0], [9, 0], [0, 0], [0, 1e-9]]), 2)
     assert (result.selected, result.status) == ([0, 3], "optimal")
 
 
-@pytest.mark.parametrize("solver", ["greedy", "local-search", "exact"])
+@pytest.mark.parametrize("solver", ["greedy", "exact", "brute-force"])
 @pytest.mark.parametrize(("kind", "count"), [(Entropy, 5), (DOptimal, 3)])
 def test_a_count_that_is_always_singular_is_refused(kind, count, solver):
     with pytest.raises(NotApplicable, match="determinant of 0"):

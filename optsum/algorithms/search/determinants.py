@@ -72,8 +72,9 @@ def determinant_search(form: Determinant | DOptimal, problem: Problem, run: Run)
 def _branch_and_bound(form: Determinant | DOptimal, problem: Problem, run: Run) -> Answer:
     """Each bound gets a turn of equal work, and the one with the least gap goes on."""
     answer = greedy_floor(problem, run)
+    # Greedy reaches the highest rank there is.
     if _value(problem, answer) == -math.inf and exchange.applies(problem) and not answer.timed_out:
-        raise Singular(f"every choice of {problem.budget:g} items has a determinant of 0")  # as greedy's has
+        raise Singular(f"every set within a budget of {problem.budget:g} has a determinant of 0")
     if math.comb(problem.n, min(minors.most_that_fit(problem), problem.n // 2, 20)) <= _FEW_SETS:
         answer = quick_search(problem, run)
         if settled(problem, run, answer):

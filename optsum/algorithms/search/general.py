@@ -1,5 +1,6 @@
 """Exact solving for any form that has no method of its own."""
 
+import math
 from contextlib import suppress
 
 from optsum.algorithms.bounds.lagrangian.linear import applies
@@ -141,4 +142,4 @@ def settled(problem: Problem, run: Run, answer: Answer) -> bool:
     if answer.selected is None:
         return False
     value = problem.value(answer.selected)
-    return answer.bound - value <= run.gap * abs(value) * (1 + 1e-9)
+    return math.isfinite(value) and answer.bound - value <= run.gap * abs(value) * (1 + 1e-9)
