@@ -16,6 +16,13 @@ from optsum.forms.functions import (
     QueryFacilityLocation,
     SaturatedCoverage,
 )
+from optsum.forms.information import (
+    concave_over_modular,
+    graph_cut_gain,
+    graph_cut_information,
+    log_det_gain,
+    log_det_information,
+)
 from optsum.forms.log_det import LogDet
 from optsum.forms.medoids import Medoids
 from optsum.forms.oracle import Oracle
@@ -44,4 +51,9 @@ __all__ = [
     "ProbabilisticCoverage",
     "QueryFacilityLocation",
     "SaturatedCoverage",
+    "concave_over_modular",
+    "graph_cut_gain",
+    "graph_cut_information",
+    "log_det_gain",
+    "log_det_information",
 ]
