@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from optsum.commands.fit import fit as fit
     from optsum.commands.generate.families import generate as generate
     from optsum.commands.oracle import oracle as oracle
+    from optsum.commands.select.function import select as select
     from optsum.commands.summarize import summarize as summarize
     from optsum.errors import InputError as InputError
     from optsum.instance import Instance as Instance
@@ -37,6 +38,7 @@ _HOMES = {
     "fit": "commands.fit",
     "generate": "commands.generate.families",
     "oracle": "commands.oracle",
+    "select": "commands.select.function",
     "solve": "solving",
     "summarize": "commands.summarize",
     "translated": "io.parallel",

@@ -12,6 +12,8 @@ Names = str | Sequence[str]
 Unit = Literal["words", "sentences", "chars", "bytes"]
 Split = Literal["auto", "lines"]
 TreeName = Literal["given", "induced"]
+Goal = Literal["representative", "diverse", "covering", "relevant"]
+RowUnit = Literal["rows", "words", "chars", "bytes"]
 DEFAULT_BUDGETS = {"words": 100, "sentences": 3, "chars": 665, "bytes": 665}
 
 

@@ -17,6 +17,7 @@ from optsum.version import __version__
 COMMANDS = (
     "compare",
     "summarize",
+    "select",
     "oracle",
     "evaluate",
     "correlate",

@@ -68,6 +68,10 @@ def budget(default: str = _BUDGETS, many: bool = False) -> Decorator:
 paths = click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 overwrite = option("--overwrite", is_flag=True, help="Replace an existing output.")
 seed = option("--seed", type=click.IntRange(0), metavar="N", help="For everything random. Default: 0.")
+workers = together(
+    option("--jobs", type=click.IntRange(1), metavar="N", help="Local workers. Default: all cores."),
+    option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
+)
 time_limit = option(
     "--time-limit", type=float, metavar="SECONDS", help=f"For each solve. Default: {DEFAULT_TIME_LIMIT:g}."
 )
@@ -78,11 +82,14 @@ limits = together(
     ),
     seed,
 )
-constraints = together(
+forced = together(
     option(
         "--include", multiple=True, callback=_indices, metavar="I,J", help="Items that must be in, from 0."
     ),
     option("--exclude", multiple=True, callback=_indices, metavar="I,J", help="Items that must be out."),
+)
+constraints = together(
+    forced,
     option(
         "--max-items", type=click.IntRange(0), metavar="N", help="The most sentences, besides the budget."
     ),
@@ -109,9 +116,16 @@ text = together(
     option("--characters", is_flag=True, help="In Chinese and Japanese, compare characters and not words."),
 )
 encoding = option("--encoding", metavar="NAME", help="Of the input. Default: detected.")
-reading = together(
+table_reading = together(
     encoding,
     option("--input-format", "format", metavar="EXT", help="Read input as if it had this extension."),
+    option("--records-field", metavar="PATH", help="Where the records are inside a JSON value."),
+    option("--columns", metavar="NAMES", help="Column names, for a table without a header."),
+    option("--delimiter", metavar="CHAR", help="Of a table. Default: detected."),
+    option("--sheet", metavar="NAME", help="Of a workbook. Default: the only one with texts."),
+)
+reading = together(
+    table_reading,
     option("--id-field", metavar="NAME", help="A record's name."),
     option("--text-field", metavar="NAMES", help="A record's text: names, rev* or a path like turns[].text."),
     option("--sentences-field", metavar="NAME", help="A list of sentences, or a text with one a line."),
@@ -119,10 +133,6 @@ reading = together(
     option("--references-field", metavar="NAMES", help="Reference summaries."),
     option("--background-field", metavar="NAMES", help="Documents that the reader already knows."),
     option("--query-field", metavar="NAME", help="What a record's summary should be about."),
-    option("--records-field", metavar="PATH", help="Where the records are inside a JSON value."),
-    option("--columns", metavar="NAMES", help="Column names, for a table without a header."),
-    option("--delimiter", metavar="CHAR", help="Of a table. Default: detected."),
-    option("--sheet", metavar="NAME", help="Of a workbook. Default: the only one with texts."),
     option(
         "--references",
         multiple=True,

@@ -1,5 +1,6 @@
 """Texts and messages on their way to the user."""
 
+import math
 import sys
 from pathlib import Path
 
@@ -16,6 +17,15 @@ def write_output(out: str | Path | None, text: str, overwrite: bool) -> None:
         write_file(path, text, overwrite)
     else:
         print_text(text)
+
+
+def proof(status: str, ratio_at_least: float | None, gap: float | None) -> str:
+    """How near the optimum a result is proven to be, in words."""
+    if status == "optimal":
+        return "proven optimal"
+    if ratio_at_least is not None:
+        return f"at least {math.floor(1e4 * ratio_at_least) / 1e4:.2%} of the optimum"
+    return "no bound on the optimum" if gap is None else f"within {gap:.4g} of the optimum"
 
 
 def duration(seconds: float) -> str:

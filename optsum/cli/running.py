@@ -108,8 +108,7 @@ class Run:
 
 job_options = options.together(
     click.option("--resume", is_flag=True, help="Go on with an unfinished --out."),
-    click.option("--jobs", type=click.IntRange(1), metavar="N", help="Local workers. Default: all cores."),
-    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
+    options.workers,
 )
 
 

@@ -1,26 +1,20 @@
 """`optsum summarize`."""
 
-import math
 from typing import Unpack
 
 import click
 
 from optsum.cli import options
-from optsum.cli.printing import duration, say
+from optsum.cli.printing import duration, proof, say
 from optsum.cli.running import Run, running
 from optsum.io.row_fields import Row
 from optsum.options import Options
 
 
 def _verdict(row: Row) -> str:
-    if row["status"] == "optimal":
-        proof = "proven optimal"
-    elif row["ratio_at_least"] is not None:
-        proof = f"at least {math.floor(1e4 * row['ratio_at_least']) / 1e4:.2%} of the optimum"
-    else:
-        proof = "no bound on the optimum" if row["gap"] is None else f"within {row['gap']:.4g} of the optimum"
+    claim = proof(row["status"], row["ratio_at_least"], row["gap"])
     size = f"{row['cost']:g} of {row['budget']:g} {row['unit']}"
-    verdict = f"{row['objective']} = {row['value']:.6g}, {proof} ({size}, {duration(row['seconds'])})"
+    verdict = f"{row['objective']} = {row['value']:.6g}, {claim} ({size}, {duration(row['seconds'])})"
     return f"{verdict}\n{row['note']}" if row["note"] else verdict
 
 

@@ -1,10 +1,13 @@
 """One result row as a line of JSON or CSV, and back."""
 
 import csv
+import datetime
 import io
 import json
 import math
+import re
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from typing import Any
 
 from optsum.io.row_fields import Row
@@ -12,6 +15,7 @@ from optsum.io.row_fields import Row
 OTHER = "other"  # the last CSV column: as JSON, the fields that have no column
 _NAMES = {"id", "instance", "run"}  # always text, so that an id such as 52 needs no mark
 _FLAGS = {"held", "timed_out"}  # which a spreadsheet saves as TRUE or FALSE
+_SIGNED_NUMBER = re.compile(r"[-+]?[\d.,]*([eE][-+]?\d+)?")
 _FORMULA_STARTS = tuple("=+-@\t\r\n'")
 
 
@@ -31,6 +35,19 @@ def csv_line(row: Mapping[str, Any], columns: Sequence[str]) -> str:
 
 def csv_header(columns: Sequence[str]) -> str:
     return _line([*(_cell(name, "id") for name in columns), OTHER])
+
+
+def csv_table(rows: Sequence[Mapping[str, Any]]) -> str:
+    """A user's own rows under a header, unchanged but for a mark on what a spreadsheet would run."""
+
+    def cell(value: Any) -> str:
+        if isinstance(value, datetime.date | Decimal):
+            value = str(value)
+        if not isinstance(value, str):
+            return _cell(value, "")
+        return value if _SIGNED_NUMBER.fullmatch(value) or value[:1] == "'" else _cell(value, "id")
+
+    return "".join(_line(list(map(cell, line))) for line in [*rows[:1], *(row.values() for row in rows)])
 
 
 def csv_columns(header: Sequence[str]) -> list[str]:

@@ -1,0 +1,137 @@
+"""`select`: needed passages kept, speed beside LangChain's MMR, and Parquet files in two rounds.
+
+python -m analysis.bench_select passages|speed|tags|vectors [--rows N] [--whole] [--folder DIR]
+"""
+
+import argparse
+import multiprocessing
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pyarrow
+import pyarrow.parquet
+
+import optsum
+from analysis.common import best_time, publish, table, use_cpu_clock
+from analysis.passage_pools import MODEL, Pool, pools
+
+PAGE = "../analysis/select.md"
+CHOSEN, FILE_ROWS, DIMENSIONS = 1000, 100_000, 64
+
+
+def mmr(pool: Pool, budget: int, weight: float) -> list[int]:
+    """Maximal marginal relevance, which with weight 1 is top-k. It skips what does not fit."""
+    relevance, chosen = pool.vectors @ pool.query, []
+    fits = pool.words <= budget
+    while fits.any():
+        redundancy = (pool.vectors @ pool.vectors[chosen].T).max(axis=1) if chosen else 0
+        chosen.append(np.where(fits, weight * relevance - (1 - weight) * redundancy, -np.inf).argmax())
+        fits &= pool.words <= budget - pool.words[chosen].sum()
+        fits[chosen[-1]] = False
+    return chosen
+
+
+def passages(folder: Path) -> None:
+    rows, shares = [], []
+    for encoder, name, copies in product(("wordllama", MODEL), ("xquad", "musique"), (False, True)):
+        odd = list(pools(name, encoder, copies, 1, folder))
+        for budget in (300, 1000):
+            kept = []
+            for pool in odd:
+                ours = optsum.select(pool.vectors, budget, pool.words, query=pool.query).selected
+                kept.append([pool.kept(own) for own in (mmr(pool, budget, 1), mmr(pool, budget, 0.7), ours)])
+            shares.append(100 * np.mean(kept, axis=0))
+            rows.append([encoder, name, "yes" if copies else "no", budget])
+    rows.append(["mean", "", "", ""])
+    shares.append(np.mean(shares, axis=0))
+    for row, share in zip(rows, shares):
+        row += [*(f"{own:.1f}" for own in share), f"{share[2] - share[:2].max():+.1f}"]
+    header = ["encoder", "data", "copies", "words", "top-k", "MMR", "`select`", "less the better"]
+    publish("passages", table(header, rows), PAGE)
+
+
+def speed(folder: Path) -> None:
+    from langchain_core.vectorstores.utils import maximal_marginal_relevance
+
+    rows = []
+    for count, budget in product((200, 1000), (300, 1000)):
+        times, proven = [], 0
+        for vectors, words, query, *_ in pools("musique", MODEL, True, 1, folder, count):
+
+            def ours(vectors=vectors, words=words, query=query, budget=budget):
+                return optsum.select(vectors, budget, words, query=query)
+
+            result = ours()
+            proven += result.status == "optimal"
+
+            def theirs(vectors=vectors, query=query, k=len(result.selected)):  # noqa: B008
+                return maximal_marginal_relevance(query, vectors, 0.7, k)
+
+            times.append([1000 * best_time(run) for run in (ours, theirs)])
+        own, other = np.median(times, axis=0)
+        figures = [f"{own:.2f}", f"{np.max(times, axis=0)[0]:.2f}", f"{other:.2f}", f"{other / own:.1f}"]
+        rows.append([len(vectors), budget, f"{proven} of {len(times)}", *figures])
+    header = ["passages", "words", "proven optimal", "`select`, ms", "slowest", "LangChain, ms", "ratio"]
+    publish("speed", table(header, rows), PAGE)
+
+
+def write_files(kind: str, rows: int, folder: Path) -> None:
+    """Each file has topics of its own, so that the rows are not in random order."""
+    rng = np.random.default_rng(0)
+    centres = rng.standard_normal((3000, DIMENSIONS), np.float32)
+    files = max(rows // FILE_ROWS, 10)
+    for number in range(files):
+        size = rows // files
+        topics = ((number + rng.random(size) ** 2) * len(centres) / files).astype(int)
+        if kind == "tags":
+            lengths = 1 + rng.poisson(7, size)
+            cells = (topics.repeat(lengths) * 20 + 20_000 ** rng.random(lengths.sum())).astype(
+                np.int32
+            ) % 50_000
+        else:
+            lengths = np.full(size, DIMENSIONS)
+            cells = (centres[topics] + 0.7 * rng.standard_normal((size, DIMENSIONS), np.float32)).ravel()
+        column = pyarrow.ListArray.from_arrays(np.append(0, lengths.cumsum()), cells)
+        content = pyarrow.table({kind: column})
+        pyarrow.parquet.write_table(content, folder / f"{number:03}.parquet", use_dictionary=kind == "tags")
+
+
+def measured(folder: Path, part_rows: int | None, solver: str) -> tuple[float, float, float]:
+    """The value, CPU seconds and peak gigabytes of one process that does all the work."""
+    use_cpu_clock()
+    result = optsum.select(folder, CHOSEN, part_rows=part_rows, solver=solver, jobs=1)
+    peak = next(line for line in Path("/proc/self/status").read_text().splitlines() if "VmHWM" in line)
+    return abs(result.value), time.process_time(), int(peak.split()[1]) / 2**20
+
+
+def in_parts(kind: str, rows: int, whole: bool, part_rows: int | None) -> None:
+    runs = {"two rounds": (part_rows, "exact")} | ({"greedy on the whole": (rows, "greedy")} if whole else {})
+    lines = []
+    with tempfile.TemporaryDirectory() as folder:
+        write_files(kind, rows, Path(folder))
+        for name, settings in runs.items():
+            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+                value, seconds, peak = fresh.submit(measured, Path(folder), *settings).result()
+            lines.append([f"{rows:,}", name, f"{value:,.0f}", f"{seconds:.0f}", f"{peak:.2f}"])
+    header = ["rows", "method", "tags covered" if kind == "tags" else "loss", "CPU seconds", "peak GB"]
+    publish(f"{kind}-whole" if whole else kind, table(header, lines), PAGE)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=("passages", "speed", "tags", "vectors"))
+    parser.add_argument("--rows", type=int, default=2_000_000)
+    parser.add_argument("--part-rows", type=int)
+    parser.add_argument("--whole", action="store_true", help="also run greedy on all the rows in memory")
+    parser.add_argument("--folder", type=Path, help="keeps the passages' vectors between runs")
+    asked = parser.parse_args()
+    use_cpu_clock()
+    if asked.part in ("tags", "vectors"):
+        in_parts(asked.part, asked.rows, asked.whole, asked.part_rows)
+    else:
+        with tempfile.TemporaryDirectory() as scratch:
+            {"passages": passages, "speed": speed}[asked.part](asked.folder or Path(scratch))

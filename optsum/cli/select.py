@@ -1,0 +1,145 @@
+"""`optsum select`."""
+
+from typing import TYPE_CHECKING, Any, get_args
+
+import click
+from click import option
+
+from optsum.cli import options
+from optsum.cli.printing import duration, proof, say
+from optsum.cli.running import Run, running
+from optsum.errors import InputError
+from optsum.io.output import check_new, replacing
+from optsum.options import Goal, RowUnit
+
+if TYPE_CHECKING:
+    from optsum.commands.select.selection import Selection
+
+_READING = ("encoding", "format", "columns", "delimiter", "sheet", "records_field")
+
+
+def _limits(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> list[Any] | None:
+    if wrong := [value for value in values if "=" not in value]:
+        raise click.BadParameter(f"write COLUMN=N, not '{wrong[0]}'")
+    return [
+        (name, click.FLOAT(most)) for name, _, most in (value.rpartition("=") for value in values)
+    ] or None
+
+
+def _verdict(chosen: "Selection") -> str:
+    size = f"{len(chosen.selected):,} of {chosen.size:,} rows"
+    if chosen.unit != "rows":
+        size += f", {chosen.unit} {chosen.cost:g} of {chosen.budget:g}"
+    value = chosen.value if chosen.loss is None else chosen.loss
+    claim = proof(chosen.status, chosen.ratio_at_least, chosen.gap)
+    if chosen.status != "optimal" and chosen.loss_bound is not None:
+        claim = f"and none is below {chosen.loss_bound:.6g}"
+    lines = [f"{chosen.goal}: {chosen.meaning}"]
+    lines += [f"{chosen.objective} = {value:.6g}, {claim} ({size}, {duration(chosen.seconds)})", chosen.note]
+    return "\n".join(filter(None, lines))
+
+
+def _write(run: Run, chosen: "Selection", whole_rows: bool, named: dict[str, Any]) -> None:
+    from optsum.io.row_formats import csv_table, to_json
+    from optsum.io.table_formats import escaped
+
+    places = {item: place for place, item in enumerate(chosen.selected)}
+    order = [places[item] for item in (chosen.order if chosen.goal == "relevant" else chosen.selected)]
+    if run.format == "text":
+        return run.write("".join(f"{escaped(str(chosen.ids[place]))}\n" for place in order))
+    if run.format == "jsonl" and not whole_rows:
+        return run.write_rows([chosen.to_row() | named])
+    rows = [chosen.rows[place] for place in order]
+    if run.format == "parquet" and run.out:
+        from optsum.io.parquet_rows import write_parquet
+
+        with replacing(run.out) as draft:
+            return write_parquet(lambda: iter(rows), draft)
+    run.write(csv_table(rows) if run.format == "csv" else "".join(f"{to_json(row)}\n" for row in rows))
+
+
+@click.command()
+@options.paths
+@option(
+    "--budget",
+    type=click.FloatRange(0),
+    required=True,
+    metavar="N",
+    help="The most rows, or the most that they may cost.",
+)
+@option("--unit", type=click.Choice(get_args(RowUnit)), help="Default: a column of costs, else rows.")
+@option("--goal", type=click.Choice(get_args(Goal)), help="Default: as the query and the columns suggest.")
+@option("--query", metavar="TEXT", help="What the rows should be relevant to.")
+@option("--query-vector", metavar="FILE", help="The query's embedding, as a .npy file.")
+@option("--metric", metavar="NAME", help="cosine, euclidean, manhattan, squared or standardized.")
+@option("--id-field", metavar="NAME", help="Default: id, else the row's number from 0.")
+@option("--cost-field", "costs", metavar="NAME", help="What each row costs. Default: cost.")
+@option("--score-field", "scores", metavar="NAME", help="Each row's relevance, or its weight.")
+@option("--group-field", "groups", metavar="NAME", help="For --group-limit and --group-minimum.")
+@option("--embedding-field", metavar="NAMES", help="A list of numbers, or columns such as 'dim*'.")
+@option("--tags-field", metavar="NAME", help="A list, or text parted by commas, semicolons or bars.")
+@option("--text-field", metavar="NAME", help="Each row's text.")
+@option("--features-field", metavar="NAMES", help="Columns of numbers. Default: all without another role.")
+@running("text", "jsonl", "csv", "parquet", jobs=False)
+@option("--rows", "whole_rows", is_flag=True, help="In jsonl, the chosen rows and not the result row.")
+@option("--plot", metavar="FILE", help="Draw the chosen among all rows, as .png, .svg or .pdf.")
+@options.solver("exact")
+@options.limits
+@options.forced
+@option("--max-items", type=click.IntRange(0), metavar="N", help="The most rows, besides the budget.")
+@option("--group-limit", type=click.IntRange(0), metavar="N", help="The most rows from one group.")
+@option("--group-minimum", type=click.IntRange(0), metavar="N", help="The fewest rows from each group.")
+@option(
+    "--limit",
+    "limits",
+    multiple=True,
+    callback=_limits,
+    metavar="COLUMN=N",
+    help="A further budget. Repeatable.",
+)
+@options.embeddings
+@option("--language", metavar="CODE", help="Of the texts. Default: detected.")
+@options.table_reading
+@option("--part-rows", type=click.IntRange(1), metavar="N", help="Work on Parquet in parts of this size.")
+@options.workers
+def command(
+    run: Run,
+    paths: tuple[str, ...],
+    query_vector: str | None,
+    whole_rows: bool,
+    plot: str | None,
+    **given: Any,
+) -> None:
+    """Choose rows of a table or of an array of embeddings.
+
+    PATH is a CSV, Parquet, JSON Lines, Excel or .npy file, a text file with an item on each line, or a
+    folder of such files. The ids are printed, and with them how near the optimum they are proven to be.
+    csv and parquet give the chosen rows, and jsonl one result row.
+    """
+    from pathlib import Path
+
+    from optsum.commands.select.function import select
+    from optsum.io.arrays import read_array
+    from optsum.io.options import ReadOptions
+    from optsum.io.sources import File, reading
+
+    check_new(run.out, run.overwrite)
+    if plot:
+        from optsum.commands.select.picture import check_picture
+
+        check_picture(plot, run.overwrite)
+    given = {name: value for name, value in given.items() if value is not None and value != ()}
+    if query_vector:
+        if "query" in given:
+            raise InputError("give either --query or --query-vector")
+        with reading(File.at(query_vector)) as stream:
+            given["query"] = read_array(stream)
+    how = ReadOptions(**{name: given.pop(name) for name in _READING if name in given})
+    run.show_long_solves()
+    chosen = select(list(map(Path, paths)), reading=how, jobs=run.jobs, scheduler=run.scheduler, **given)
+    _write(
+        run, chosen, whole_rows, {"instance": File.at(paths[0]).stem, "solver": given.get("solver", "exact")}
+    )
+    say(_verdict(chosen))
+    if plot:
+        chosen.plot(plot, run.overwrite)

@@ -1,0 +1,1 @@
+"""Rows of a table, chosen for a plain goal."""

@@ -1,0 +1,79 @@
+"""The chosen rows among all, in two dimensions."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from scipy import sparse
+
+from optsum.commands.select.goals import Posed
+from optsum.errors import InputError
+from optsum.io.output import check_new, write_file
+from optsum.report import style
+
+_MOST_DRAWN, _MOST_NAMED = 20_000, 30
+
+
+def check_picture(out: str | os.PathLike, overwrite: bool) -> str:
+    """The format that the name asks for."""
+    if (suffix := Path(out).suffix.lower()) not in (".png", ".svg", ".pdf"):
+        raise InputError(f"{out}: a picture must be a .png, .svg or .pdf file")
+    check_new(Path(out), overwrite)
+    return suffix[1:]
+
+
+def save(figure: Figure, out: str | os.PathLike, overwrite: bool) -> None:
+    with style.look():
+        write_file(Path(out), style.encoded(figure, check_picture(out, overwrite)), overwrite)
+
+
+def _plane(posed: Posed, rows: np.ndarray) -> tuple[np.ndarray, Sequence[str]]:
+    """Two coordinates for each of these rows, and the names of the axes."""
+    from sklearn.decomposition import PCA
+    from sklearn.preprocessing import normalize
+
+    points: Any = posed.points
+    if points is None:
+        assert posed.scores is not None
+        return np.column_stack([rows, posed.scores[rows]]), ("row", "score")
+    points = points[rows]
+    if min(points.shape) <= 2 and sparse.issparse(points):
+        points = points.toarray()
+    if points.shape[1] < 2 or len(rows) < 3:
+        return np.column_stack([rows, points[:, :1].sum(axis=1)]), ("row", posed.axes[0])
+    if points.shape[1] == 2:
+        return points, posed.axes
+    analysis = PCA(2, random_state=0)
+    with np.errstate(invalid="ignore"):
+        plane = analysis.fit_transform(normalize(points) if posed.metric == "cosine" else points)
+    shares = np.nan_to_num(analysis.explained_variance_ratio_)
+    return plane, [
+        f"principal component {k} ({share:.0%} of the variance)" for k, share in enumerate(shares, 1)
+    ]
+
+
+def draw(posed: Posed, selected: list[int], ids: Sequence[Any], title: str) -> Figure:
+    others = np.setdiff1d(np.arange(posed.form.n), selected)
+    name = "others" if len(others) <= _MOST_DRAWN else f"a random {_MOST_DRAWN:,} of the others"
+    others = np.random.default_rng(0).permutation(others)[:_MOST_DRAWN]
+    plane, axes = _plane(posed, np.append(selected, others).astype(np.intp))
+    chosen, rest = plane[: len(selected)], plane[len(selected) :]
+    with style.look():
+        figure = Figure((style.WIDTH, 5.0), layout="constrained")
+        axis = figure.subplots()
+        size = float(np.clip(8000 / max(len(rest), 1), 2, 18))
+        axis.scatter(
+            *rest.T, size, style.GREY, alpha=0.4, linewidths=0, label=name, rasterized=len(rest) > 2000
+        )
+        few = len(selected) <= _MOST_NAMED
+        colour = style.pen(1)["color"]
+        axis.scatter(*chosen.T, 42 if few else 16, colour, edgecolors="white", linewidths=0.6, label="chosen")
+        plate = {"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.8}
+        for own, point in zip(ids if few else (), chosen):
+            axis.annotate(style.label(own), point, (5, 4), textcoords="offset points", bbox=plate)
+        axis.set(title=title, xlabel=axes[0], ylabel=axes[1])
+        axis.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0)
+    return figure
