@@ -49,13 +49,18 @@ class Entropy(Determinant):
 
     @cached_property
     def _is_definite(self) -> bool:
-        small = self.stored and self.n <= _MOST_INVERTED
-        return small and self.diagonal.all() and definite(_correlations(self.matrix), -1e-9)
+        if not self.stored or self.n > _MOST_INVERTED:
+            return False
+        try:
+            np.linalg.cholesky(_correlations(self.matrix) - 1e-9 * np.eye(self.n))
+        except np.linalg.LinAlgError:
+            return False
+        return True
 
     @cached_property
     def monotone(self) -> bool:  # type: ignore[override]
         """Whether each variable keeps a variance above 1 given all the others."""
-        if not self._is_definite or self.diagonal.min(initial=1) < 1:
+        if self.diagonal.min(initial=1) < 1 or not self._is_definite:
             return False
         return bool((np.linalg.inv(_correlations(self.matrix)).diagonal() <= self.diagonal).all())
 
@@ -74,5 +79,5 @@ class Entropy(Determinant):
 
     def formulate(self, model: Model, weight: float = 1.0) -> None:
         if not self._is_definite:
-            raise NotApplicable("the entropy of a singular covariance has no integer program")
+            raise NotApplicable("the entropy of a singular or very large covariance has no integer program")
         super().formulate(model, weight)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import optsum
+from optsum.algorithms.problem import Problem
 from optsum.errors import InputError, NotApplicable
 from optsum.objectives import DOptimal, Entropy, LogDet
 
@@ -54,6 +55,13 @@ def test_greedy_has_a_guarantee_only_where_entropy_is_monotone():
 def test_a_ranking_leaves_out_singular_sets(kind):
     ranking = optsum.best_sets(kind(vectors=[[1, 0], [2, 0], [0, 1]]), 2, k=3)
     assert [result.selected for result in ranking] == [[1, 2], [0, 2]]
+
+
+def test_a_covariance_of_low_rank_is_not_monotone_and_has_no_program():
+    form = Entropy(vectors=50 * np.random.default_rng(2).normal(size=(24, 2)))
+    assert not form.monotone
+    with pytest.raises(NotApplicable, match="singular"):
+        Problem(form, 2).model()
 
 
 def test_copies_are_never_chosen_together():
