@@ -100,7 +100,7 @@ class Diversity(Form):
         height = max(_BLOCK // max(len(items), 1), 1)
         for first in range(0, len(items) - 1, height):
             block = self.between(items[first : first + height], items[first:])
-            yield block[~np.tri(*block.shape, dtype=bool)]
+            yield block[~np.tri(len(block), block.shape[1], dtype=np.bool_)]
 
     @cached_property
     def from_first(self) -> Floats:

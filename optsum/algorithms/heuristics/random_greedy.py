@@ -23,7 +23,7 @@ def follow_draws(kernel: Any, space: Space, state: Floats, draws: Ints, deadline
             keys[item] = density(gain, space.costs[item])
         for _ in range(rank):
             keys[keys.argmax()] = 0.0
-        item = keys.argmax()
+        item = int(keys.argmax())
         if keys[item] > 0:
             push(kernel, space, partial, item, kernel.gain(partial.state, item))
     return partial.items[: partial.size[0]], False

@@ -105,7 +105,8 @@ def pair_search(form: Pairs, problem: Problem, run: Run) -> Answer:
                 )
                 search.offer(answer.selected)
             work *= 2
-        if form.n > MOST_RAISED or steps > _MOST_STEPS or (search and work < 4 * steps * _step_work(form.n)):
+        due = steps * _step_work(form.n) * (0.7 if relaxation else 4)  # distances seldom need a first one
+        if form.n > MOST_RAISED or steps > _MOST_STEPS or (search and work < due):
             continue
         relaxation = relaxation or relaxation_of(form, problem, form.start())
         relaxation.advance(steps - relaxation.steps, run.deadline - run.remaining / 2)
@@ -113,7 +114,7 @@ def pair_search(form: Pairs, problem: Problem, run: Run) -> Answer:
         value = tighter.progress().value
         if not search or tighter.bound - value < _WORTH_A_RESTART * (search.bound - value):
             search = tighter
-        work, steps = max(work, 2 * steps * _step_work(form.n)), math.ceil(2.5 * steps)
+        work, steps = max(work, steps * _step_work(form.n)), math.ceil(2.5 * steps)
 
 
 def _is_mostly_fixed(search: Search) -> bool:
