@@ -10,6 +10,8 @@ from scipy.spatial.distance import cdist
 from optsum.algorithms.bounds.concave import bound as concave_bound
 from optsum.algorithms.bounds.concave import columns, pair_parts, pairs, semidefinite
 from optsum.algorithms.bounds.concave.part import Region
+from optsum.algorithms.bounds.concave.region import bound_plane
+from optsum.algorithms.bounds.fixing import new_candidates, reset_candidates
 from optsum.algorithms.bounds.interface import Goal
 from optsum.algorithms.partial import begin, new_incumbent, push
 from optsum.algorithms.problem import Problem, Run
@@ -89,6 +91,17 @@ def test_no_verdict_loses_a_set_above_the_threshold(kind, monkeypatch):
             assert wanted[:, required[: verdict.required]].all() and not wanted[:, free & ~node.free].any()
             fixed += verdict.required + (free & ~node.free).sum()
     assert fixed
+
+
+def test_an_exact_count_takes_the_best_profits_even_if_they_are_losses():
+    """The bound is just their sum, and an item that would cost more than the slack is excluded."""
+    problem, candidates = Problem(MaxSumDiversity(np.eye(4)), 2), new_candidates(4)
+    node = begin(problem.form.kernel, problem.space, problem.form.start())
+    candidates.items[:], candidates.costs[:] = range(4), 1.0
+    reset_candidates(candidates, 4)
+    region = Region(candidates.items, candidates.costs, 2.0, True, True)
+    assert bound_plane(node, region, candidates, np.array([-1.0, -9, -2, -3]), 0.0, -5.0) == -3
+    assert node.free.tolist() == [True, False, True, True]
 
 
 def worst_plane(part, problem, sets, values, x):
