@@ -8,6 +8,7 @@ from scipy.spatial.distance import cdist
 import optsum
 from analysis.branching_problems import RULES, branching_case
 from optsum.algorithms.bounds.lagrangian.presolve import presolved
+from optsum.algorithms.heuristics.crossing import crossed
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.algorithms.search.long import core as cores
 from optsum.algorithms.search.long import search
@@ -147,3 +148,9 @@ def test_hundreds_of_tied_pairs_do_not_double_the_tree():
     """Either point of a cluster of two is its medoid. Without the proof this would run for ages."""
     points = np.random.default_rng(0).random((600, 2))
     assert optsum.solve(Medoids(points), 250, time_limit=600).status == "optimal"
+
+
+def test_crossing_takes_the_better_set_of_each_region_and_keeps_the_count():
+    problem = Problem(Medoids([[0], [1], [2], [100], [101], [102], [200], [201], [210], [211]]), 4)
+    assert crossed(problem, [1, 3, 6, 7], [0, 4, 6, 8]) == [1, 4, 6, 8]
+    assert crossed(problem, [1, 4, 6, 8], [0, 1, 2, 4]) == [1, 4, 6, 8]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from optsum.algorithms.bounds.fixing import LIVE, REQUIRED, bound_and_fix
+from optsum.algorithms.bounds.fixing import LIVE, PACKED, REQUIRED, bound_and_fix
 from optsum.algorithms.bounds.interface import Goal, threshold
 from optsum.algorithms.bounds.lagrangian.branching import branching_row
 from optsum.algorithms.bounds.lagrangian.layout import END
@@ -50,6 +50,7 @@ _AT_NODE = _Effort(softening=0.8, tolerance=0.15, precision=3e-4, most_rounds=30
 NODE_STIFFNESS, _PROBE_STIFFNESS, _LEAST_STIFFNESS = 0.15, 0.05, 0.01
 _STIFFNESS_FOR_LEFT = 100.0  # multipliers need not move much further than the bound has left to fall
 _MOVES_IN_ROUND, _ROUNDS_IN_CALL, _ROUNDS_TO_LEARN_SCALE = 4, 8, 20
+_WORTH_REQUIRING = 0.1  # the share of the packed items; fewer do not pay for a new layout
 _STAYING_PULL, _JOINING_PULL = -0.1, -0.05
 
 
@@ -94,6 +95,8 @@ class Proximal(NamedTuple):
             least = min(least, knapsack.bound)
             work += rows.sections[count - 1, END] + 20 * candidates.sizes[LIVE]
             self.schedule[_LEFT] = least - threshold(goal)
+            if candidates.sizes[REQUIRED] < _WORTH_REQUIRING * candidates.sizes[PACKED]:
+                candidates.sizes[REQUIRED] = 0
             if least <= threshold(goal) or candidates.sizes[REQUIRED] or not candidates.sizes[LIVE]:
                 break
             settled = rounds > 0 and _has_settled(

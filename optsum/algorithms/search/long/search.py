@@ -15,7 +15,7 @@ from optsum.forms.shapes import MAX
 from optsum.jit.compiled import run_kernel
 
 _USEFUL_WIDENING = 0.1  # the share of the gap that a wider core must close for another to be tried
-_FIRST_POLISH = 5000  # work for each of the core's entries
+_FIRST_POLISH, _MOST_FIRST_POLISH = 5000, 1.5e9  # work for each of the core's entries, and in all
 _LEAST_SLICE, _PASSES_IN_SLICE = 2e7, 20  # between two looks at a tree's incumbent
 _WORK_BETWEEN_POLISHES = 4e8
 _PATIENCE = 2e9  # work on the tree of all better sets, before those of the best few get their turn
@@ -68,7 +68,7 @@ def _relax(core: Core, polisher: Polisher, standing: Standing) -> Certificate:
         stalled = before - certificates[0].top < _USEFUL_WIDENING * left
         if standing.settled or left < unit or stalled or not core.widen(certificates[1], standing.selected):
             if not standing.settled and left >= unit:
-                polisher.explore(_FIRST_POLISH * core.relaxed.form.size)
+                polisher.explore(min(_FIRST_POLISH * core.relaxed.form.size, _MOST_FIRST_POLISH))
             return certificates[0]
 
 
@@ -101,4 +101,4 @@ def _advance(attempt: Attempt, polisher: Polisher, standing: Standing) -> None:
     if improved and not standing.settled:
         polisher.descend(standing.selected)
     if attempt.search.work // _WORK_BETWEEN_POLISHES > polishes and not standing.settled:
-        polisher.explore(_WORK_BETWEEN_POLISHES)
+        polisher.take_turn(_WORK_BETWEEN_POLISHES)
