@@ -55,3 +55,10 @@ def test_the_cut_closes_correlated_problems_in_few_nodes(family):
     assert search.finished and search.progress().nodes < 50
     result = optsum.solve(Additive(values), budget, costs, "search")
     assert (result.status, result.value) == ("optimal", _optimum(values, costs, budget))
+
+
+def test_a_least_count_is_not_assumed():
+    """The best set has fewer items than the fractional knapsack, and no swap from that leads to it."""
+    values, costs = [23, 11, 14, 8, 28, 16], [22, 10, 11, 8, 26, 14]
+    problem = Problem(Additive(values), 45, costs)
+    assert problem.value(knapsack_search(problem, Run()).advance().answer().selected) == 50

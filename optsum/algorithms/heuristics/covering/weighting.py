@@ -28,7 +28,7 @@ def _best_swap(cover: Cover, client: int, moved_at: Ints, barred_from: int) -> t
             loss = own[cover.members[slot]] + moved_at[slot] / barred_from
             for site in candidates:
                 if cover.open[site] + own[site] - loss > most:
-                    chosen, entering, most = slot, np.int64(site), cover.open[site] + own[site] - loss
+                    chosen, entering, most = slot, int(site), cover.open[site] + own[site] - loss
     cover.work[0] += len(moved_at) * len(candidates)
     return chosen, entering
 
