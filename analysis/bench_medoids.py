@@ -98,14 +98,14 @@ def on_vectors(n: str, k: int) -> list:
 
     vectors = sentence_vectors(int(n))
     optsum.solve(Medoids(vectors[:2100], "cosine"), 5, solver="local-search")
-    form = EmbeddingFacilityLocation(vectors)
-    result, seconds = timed(lambda: optsum.solve(form, k, solver="local-search", time_limit=60))
+    form, limit = EmbeddingFacilityLocation(vectors), 60 if len(vectors) <= 20_000 else None
+    result, seconds = timed(lambda: optsum.solve(form, k, solver="local-search", time_limit=limit))
     cells = [f"{result.value:,.1f} in {seconds:.1f} s", peak()]
 
     def nearest_to_means() -> np.ndarray:
         model = (
             KMeans(k, n_init=1, random_state=0)
-            if len(vectors) * k <= 2e7
+            if len(vectors) <= 20_000
             else MiniBatchKMeans(k, batch_size=4096, random_state=0)
         )
         return np.array(
