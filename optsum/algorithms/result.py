@@ -65,7 +65,7 @@ class Result:
         for _, term in form.terms if isinstance(form, Sum) else [(1.0, form)]:
             if term is not None and (view := term.facilities):
                 holders = view.ranking(self.selected, 1)[1][0, view.is_max]
-                totals = np.bincount(holders + 1, view.weights[view.is_max], view.n + 1)
+                totals: np.ndarray = np.bincount(holders + 1, view.weights[view.is_max], view.n + 1)
                 return holders, totals[1:][self.selected]
         return None, None
 

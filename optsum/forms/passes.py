@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 from optsum.forms.model import check_deadline
 from optsum.jit import clock
 
-Block, Outcome = TypeVar("Block"), TypeVar("Outcome")
+Block = TypeVar("Block")
+Outcome = TypeVar("Outcome")
 _WORTH_THREADS = 0.02  # seconds of work
 
 

@@ -134,8 +134,10 @@ class PointTiles(Tiles):
     def rough(self) -> Tiles:
         if self.spatial or (self.metric != "cosine" and not 1e-12 < self.offsets.max(initial=0) < 1e12):
             return self
-        sites = self.sites.astype(np.float32, copy=False)
-        clients = sites if self.clients is self.sites else self.clients.astype(np.float32, copy=False)
+        sites: np.ndarray = self.sites.astype(np.float32, copy=False)
+        clients: np.ndarray = (
+            sites if self.clients is self.sites else self.clients.astype(np.float32, copy=False)
+        )
         single = PointTiles(sites, clients, self.metric, self.offsets)
         if sites.shape[1] < _MANY_AXES or clients is not sites or self.n * self.width > _MOST_KEPT:
             return single

@@ -12,6 +12,7 @@ from optsum.algorithms.heuristics.swap_moves import (
     Lists,
     Service,
     admits,
+    as_item,
     best_move,
     enter,
     gain_of,
@@ -69,7 +70,7 @@ def _wake(rows: Lists, columns: Lists, service: Service, agenda: _Agenda, member
             service.figures[WORK] += columns.starts[u + 1] - columns.starts[u]
             for place in range(columns.starts[u], columns.starts[u + 1]):
                 if agenda.idle[columns.others[place]] and columns.entries[place] >= service.best[u, 1]:
-                    _enqueue(agenda, np.int64(columns.others[place]))
+                    _enqueue(agenda, as_item(columns.others[place]))
 
 
 @leaf

@@ -14,6 +14,7 @@ from optsum.jit.kernel import Flags, Floats, Ints, frozen, jitable, leaf
 
 VALUE, ROOM, LEAST_LOSS, WORK = range(4)  # places in `figures`
 NOBODY: Any = np.int64(-1)  # as an index, the spare last place of the arrays by item
+as_item: Any = np.int64  # one type for all items, so that each helper is compiled once
 
 
 class Lists(NamedTuple):
@@ -136,10 +137,10 @@ def leave(rows: Lists, columns: Lists, space: Space, service: Service, item: int
         for place in range(columns.starts[u], columns.starts[u + 1]):
             other = columns.others[place]
             if chosen[other] and columns.entries[place] > second and other != holders[u, 0]:
-                second, holder = columns.entries[place], np.int64(other)
+                second, holder = columns.entries[place], as_item(other)
         losses[holders[u, 0]] += service.weights[u] * (best[u, 1] - second)
         best[u, 1], holders[u, 1] = second, holder
-        work += np.int64(columns.starts[u + 1] - columns.starts[u])
+        work += columns.starts[u + 1] - columns.starts[u]
     service.size[0] -= 1
     for place in range(service.size[0]):
         if service.members[place] == item:
@@ -189,8 +190,8 @@ def best_move(rows: Lists, space: Space, service: Service, item: int, to_beat: f
     for member in touched[:count]:
         worth = gain - losses[member] + refunds[member]
         refunds[member] = 0.0
-        if worth > to_beat and admits(space, service, item, np.int64(member)):
-            found, to_beat, leaving = True, worth, np.int64(member)
+        if worth > to_beat and admits(space, service, item, as_item(member)):
+            found, to_beat, leaving = True, worth, as_item(member)
     if gain - service.figures[LEAST_LOSS] > to_beat:
         service.figures[WORK] += service.size[0]
         for other in service.members[: service.size[0]]:

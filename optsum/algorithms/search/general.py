@@ -84,10 +84,10 @@ def _is_long(problem: Problem, answer: Answer, length: int) -> bool:
 
 
 def _no_worse_than_greedy(problem: Problem, run: Run, answer: Answer) -> Answer:
-    """Where greedy alone would outlast the default limit many times, it gets only the time that is left."""
-    if problem.form.size > _HUGE_FOR_GREEDY:
-        run = run._replace(hard_deadline=min(run.hard_deadline, run.deadline))
-    return answer if answer.proven or run.overdue else floored(problem, answer, greedy_floor(problem, run))
+    """Where greedy alone would outlast the default limit many times, it is left out."""
+    if answer.proven or run.overdue or problem.form.size > _HUGE_FOR_GREEDY:
+        return answer
+    return floored(problem, answer, greedy_floor(problem, run))
 
 
 def by_program(backend: str, problem: Problem, run: Run, floor: Answer | None = None) -> Answer:

@@ -70,7 +70,8 @@ class Core:
         if self.facilities is None:
             self.relaxed = self.problem
             return
-        form = self.facilities.above(self.floors, self.items, self.run.deadline)
+        view = self.facilities.rough if self.sampled else self.facilities  # a sample only finds multipliers
+        form = view.above(self.floors, self.items, self.run.deadline)
         lists = form.matrix
         lists.data = lists.data - self.floors[lists.indices]
         core = Separable(
