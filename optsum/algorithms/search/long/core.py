@@ -138,6 +138,16 @@ class Core:
         top = paid + profits[space.forced].sum() + reduced.clip(min=0).sum()
         return Certificate(top, (-reduced).clip(min=0), duals)
 
+    def _renewed(self, certificate: Certificate, selected: Sequence[int]) -> Ints:
+        """The sample with more of the items that outbid it. The best are much alike, so most are drawn."""
+        ranked = self.usable[np.argsort(certificate.penalties[self.usable], kind="stable")]
+        inside, count = np.isin(ranked, self.items), self._room // 3 + 1
+        rivals = max(int(np.flatnonzero(inside)[: len(selected)].max(initial=0)), 2 * count)
+        outside = ranked[:rivals][~inside[:rivals]]
+        new = [outside[: count // 4], self._rng.permutation(outside[count // 4 :])[: count - count // 4]]
+        needed = [np.flatnonzero(certificate.duals.shares), selected, self.problem.space.forced]
+        return np.unique(np.concatenate([*needed, ranked[inside][: 2 * self._room], *new])).astype(np.int64)
+
     def widen(self, certificate: Certificate, selected: Sequence[int]) -> bool:
         """Lower the floors that hold a multiplier up, and draw a better sample. False if nothing changes."""
         if self.facilities is None:
@@ -151,11 +161,7 @@ class Core:
         elif not self.sampled:
             return False
         if self.sampled:
-            ranked = self.usable[np.argsort(certificate.penalties[self.usable], kind="stable")]
-            kept = np.concatenate(
-                [np.flatnonzero(duals.shares), selected, self.problem.space.forced, ranked[: self._room // 2]]
-            )
-            self.items = self._sample(np.unique(kept), ranked[: 4 * self._room])
+            self.items = self._renewed(certificate, selected)
         self._build()
         self._start(duals._replace(stiffness=_LATER_STIFFNESS))
         return True

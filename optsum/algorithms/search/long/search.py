@@ -66,6 +66,8 @@ def _relax(core: Core, polisher: Polisher, standing: Standing) -> Certificate:
             polisher.round(relaxation.duals.shares)
         left = certificates[0].top - standing.value
         stalled = before - certificates[0].top < _USEFUL_WIDENING * left
+        if core.sampled and certificates[1].top - relaxation.top > _USEFUL_WIDENING * left:
+            stalled = False  # items outside the sample still hold the bound up
         if standing.settled or left < unit or stalled or not core.widen(certificates[1], standing.selected):
             if not standing.settled and left >= unit:
                 polisher.explore(min(_FIRST_POLISH * core.relaxed.form.size, _MOST_FIRST_POLISH))
