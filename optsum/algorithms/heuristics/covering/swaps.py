@@ -124,9 +124,9 @@ def _drawn_site(cover: Cover, slot: int, temperature: float, anywhere: bool) -> 
     for start in range(first, last, _BLOCK):
         block = range(np.uint64(start), np.uint64(int(min(start + _BLOCK, last))))
         if anywhere:
-            hopeful = np.bool_(False)
+            hopeful = False
             for place in block:  # a test that vectorizes
-                hopeful |= np.int32(open_[place] + own[place]) > least
+                hopeful |= bool(np.int32(open_[place] + own[place]) > least)
             if not hopeful:
                 continue
         for place in block:
