@@ -17,7 +17,7 @@ import numpy as np
 
 from analysis.common import publish, table
 from analysis.random_problems import KINDS, LARGE_KINDS, Case, random_case
-from optsum.algorithms.problem import Infeasible
+from optsum.algorithms.constraints import Infeasible
 from optsum.algorithms.result import Result
 from optsum.algorithms.search import general
 from optsum.algorithms.search.long import core

@@ -65,8 +65,16 @@ def _rules(rng, n, budget):
         "parents": [int(rng.integers(-1, item)) for item in range(n)],
     }
     rules = {name: value for name, value in choices.items() if rng.random() < 0.3}
-    if "group_limit" in rules:
-        rules["groups"] = rng.integers(0, 3, n).tolist()
+    groups = rng.integers(0, 3, n).tolist()
+    prices = pick(rng, rng.integers(0, 5, n), rng.integers(1, 30, n) / 10, 1e7 * rng.random(n))
+    choices = {
+        "group_minimum": pick(rng, 1, {groups[0]: 2}),
+        "limits": [(prices, prices[rng.random(n) < 0.3].sum())],
+        "conflicts": [pair for pair in combinations(range(n), 2) if rng.random() < 0.3],
+    }
+    rules |= {name: value for name, value in choices.items() if rng.random() < 0.25}
+    if "group_limit" in rules or "group_minimum" in rules:
+        rules["groups"] = groups
     return rules
 
 
@@ -75,8 +83,14 @@ def feasible_sets(budget, costs, rules):
     fits = sets @ costs >= rules.get("min_cost", 0) * (1 - 1e-9)
     fits &= sets[:, rules.get("include", [])].all(axis=1) & ~sets[:, rules.get("exclude", [])].any(axis=1)
     fits &= sets.sum(axis=1) <= rules.get("max_items", np.inf)
-    if "groups" in rules:
-        fits &= (sets @ np.eye(3)[rules["groups"]] <= rules["group_limit"]).all(axis=1)
+    for group in set(rules.get("groups", ())):
+        members, least = sets @ np.equal(rules["groups"], group), rules.get("group_minimum", 0)
+        fits &= members <= rules.get("group_limit", np.inf)
+        fits &= members >= (least.get(group, 0) if isinstance(least, dict) else least)
+    for prices, most in rules.get("limits", ()):
+        fits &= sets @ prices <= most * (1 + 1e-9)
+    for first, second in rules.get("conflicts", ()):
+        fits &= sets[:, first] * sets[:, second] == 0
     for item, parent in enumerate(rules.get("parents", ())):
         if parent >= 0:
             fits &= sets[:, item] <= sets[:, parent]

@@ -3,7 +3,7 @@
 None always means the default, which `TextSettings`, `ReadOptions` or `Settings` states.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from typing import Any, Literal, TypedDict
 
@@ -66,6 +66,9 @@ class PlainOptions(TextOptions, ReadingOptions, total=False):
     max_items: int | None
     min_length: float | None
     group_limit: int | None
+    group_minimum: int | None
+    limits: Mapping[str, float] | Iterable[tuple[str, float]] | None  # by unit, or by a record's field
+    conflicts: Iterable[Iterable[int]] | None
 
 
 class Options(PlainOptions, total=False):

@@ -1,12 +1,13 @@
 """The options that every command shares, checked and with their files read."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cache, cached_property
 from importlib.metadata import version
+from operator import index
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, NamedTuple, Unpack
 
 from optsum.algorithms.limits import check_limits
 from optsum.errors import InputError, unknown_name
@@ -16,6 +17,16 @@ from optsum.options import File, Options, PlainOptions
 from optsum.signature import Signature
 from optsum.text.settings import EXCEPTION_FILES, UNITS, TextSettings, parse_exceptions, parse_stopwords
 from optsum.version import __version__
+
+
+class Limit(NamedTuple):
+    """A further budget, in a unit or on a record's field with a number for each item."""
+
+    name: str
+    most: float
+
+    def __str__(self) -> str:
+        return f"{self.name}={self.most:.12g}"
 
 
 @dataclass(frozen=True)
@@ -35,6 +46,9 @@ class Settings:
     min_length: float | None = None
     group_limit: int | None = None
     standalone: bool = False  # choose only sentences that can stand in a summary
+    group_minimum: int | None = None
+    limits: tuple[Limit, ...] = ()
+    conflicts: tuple[tuple[int, ...], ...] = ()
     # Loaded by `optsum.resources` and only carried here. Each has a `signature`.
     tree: Any = None
     weights: Any = None  # None: the built-in ones of salience
@@ -110,10 +124,31 @@ def _query(text: str) -> str:
     return " ".join(text.replace("|", " ").split())  # a bar would part the signature
 
 
+def _limits(limits: Any) -> tuple[Limit, ...]:
+    try:
+        pairs = limits.items() if isinstance(limits, Mapping) else limits
+        return tuple(Limit(str.strip(name), float(most)) for name, most in pairs)
+    except (TypeError, ValueError):
+        raise InputError(
+            f"limits here go by unit or field, as in {{'chars': 400}}, not {limits!r:.40}"
+        ) from None
+
+
+def _conflicts(conflicts: Any) -> tuple[tuple[int, ...], ...]:
+    try:
+        return tuple(tuple(map(index, conflict)) for conflict in conflicts)
+    except TypeError:
+        raise InputError(
+            f"conflicts must be a list of pairs, such as [(0, 4)], not {conflicts!r:.40}"
+        ) from None
+
+
 _CONVERTERS: dict[str, Any] = {
     "query": _query,
     "stopwords": _stopwords,
     "stem_exceptions": _stem_exceptions,
     "include": tuple,
     "exclude": tuple,
+    "limits": _limits,
+    "conflicts": _conflicts,
 }

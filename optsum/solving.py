@@ -23,8 +23,8 @@ def _problem(objective: Form, budget: float, costs: Any, constraints: Constraint
     for name in constraints:
         if name not in Constraints.__annotations__:
             raise unknown_name("constraint", name, Constraints.__annotations__)
-    if constraints.get("groups") is not None and "group_limit" not in constraints:
-        raise InputError("`groups` limits nothing by itself; add group_limit, the most items from one group")
+    if constraints.get("groups") is not None and not {"group_limit", "group_minimum"} & constraints.keys():
+        raise InputError("`groups` limits nothing by itself; add group_limit or group_minimum")
     return Problem(objective, budget, costs, constraints)
 
 
@@ -55,7 +55,7 @@ def solve(
     Every solver stops after `time_limit` seconds; without one, only those that could go on and on get
     the default limit. An exact solver also stops once it is proven within the share `gap` of the
     optimum. `seed` is for solvers that draw lots. `constraints` are include, exclude, max_items,
-    min_cost, groups with group_limit, and parents.
+    min_cost, limits, conflicts, groups with group_limit or group_minimum, and parents.
 
     `start` is a feasible set to begin from; the result is never worse. `progress=True` prints the best
     value, the bound and the gap as they change. A function in its place is called with the best result

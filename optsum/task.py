@@ -127,12 +127,26 @@ class Task:
             rules["max_items"] = settings.max_items
         if settings.min_length is not None:
             rules["min_cost"] = settings.min_length
-        if settings.group_limit is not None:
+        if settings.group_limit is not None or settings.group_minimum is not None:
             groups = extra["groups"] if "groups" in extra else self.document.sources.tolist()
-            rules |= Constraints(groups=groups, group_limit=settings.group_limit)
+            rules |= Constraints(
+                groups=groups, group_limit=settings.group_limit, group_minimum=settings.group_minimum
+            )
+        if settings.limits:
+            rules["limits"] = [(self._amounts(name), most) for name, most in settings.limits]
+        if settings.conflicts:
+            rules["conflicts"] = settings.conflicts
         if settings.tree:
             rules["parents"] = settings.tree.parents(self)
         return rules
+
+    def _amounts(self, name: str) -> Any:
+        """What each item uses of a further budget."""
+        if name in self.instance.extra:
+            return self.instance.extra[name]
+        if name not in DEFAULT_BUDGETS:
+            raise unknown_name("unit or field", name, [*DEFAULT_BUDGETS, *self.instance.extra])
+        return self.document.costs(name)
 
     def constrain(self, form: Form, **changes: Unpack[Constraints]) -> Problem:
         """The form under this task's budget and constraints, with any `changes` to the latter."""

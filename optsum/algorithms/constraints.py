@@ -8,7 +8,16 @@ import numpy as np
 from scipy import sparse
 
 from optsum.errors import InputError
-from optsum.forms.arrays import as_items
+from optsum.forms.arrays import as_items, as_vector
+
+FIT_TOLERANCE = 1e-9
+
+
+class Infeasible(InputError):
+    """No set meets the budget and the constraints."""
+
+    def __init__(self, message: str = "no selection meets the budget and all the constraints") -> None:
+        super().__init__(message)
 
 
 class Constraints(TypedDict, total=False):
@@ -20,6 +29,9 @@ class Constraints(TypedDict, total=False):
     min_cost: float | None  # a minimum length, in the unit of the budget
     groups: Iterable[Hashable] | None  # each item's group
     group_limit: int | Mapping[Any, int] | None  # the most items from one group
+    group_minimum: int | Mapping[Any, int] | None  # the fewest
+    limits: Iterable[tuple[Any, float]] | None  # further budgets: each item's amount, and the most in all
+    conflicts: Any  # pairs of items, or larger sets, of which at most one is chosen
     parents: Iterable[int | None] | None  # an item needs its parent; -1 or None has none
 
 
@@ -58,24 +70,60 @@ def _group_labels(groups: Any, n: int) -> list[Hashable]:
     if isinstance(labels, Iterable) and not isinstance(labels, str | bytes | Set):
         labels = labels.tolist() if hasattr(labels, "tolist") else list(labels)
     if not isinstance(labels, list) or len(labels) != n or getattr(groups, "ndim", 1) != 1:
-        raise InputError(f"a group limit needs `groups`, with a label for each of the {n} items")
+        raise InputError(f"`groups` must be given, with a label for each of the {n} items")
     for item, label in enumerate(labels):
         if not isinstance(label, Hashable) or _is_missing(label):
             raise InputError(f"groups[{item}] is {label!r}; a label is one number or string")
     return labels
 
 
-def group_rows(groups: Any, limit: Any, n: int) -> tuple[Any, list[float]]:
-    """A row of members for each group, and its limit. A group that a dictionary omits has none."""
+def _by_group(counts: Any, labels: Mapping[Hashable, int], name: str, default: int) -> np.ndarray:
+    """One count for all groups, or a dictionary of them, as a number for each group."""
+    if not hasattr(counts, "items"):
+        return np.full(len(labels), default if counts is None else check_count(counts, name))
+    counts = dict(counts.items())
+    for label in counts:
+        if label not in labels:
+            known = ", ".join(map(repr, list(labels)[:5]))
+            raise InputError(f"{name} names {label!r}, but no item is in that group; some are {known}")
+    return np.array([check_count(counts.get(label, default), name) for label in labels])
+
+
+def group_rows(groups: Any, limit: Any, minimum: Any, n: int) -> dict[str, tuple[Any, np.ndarray]]:
+    """The rows of the groups' limits and of their minimums. A group that a dictionary omits has none."""
     labels = _group_labels(groups, n)
     rows = {label: row for row, label in enumerate(dict.fromkeys(labels))}
-    limits = dict(limit.items()) if hasattr(limit, "items") else dict.fromkeys(rows, limit)
-    for label in limits:
-        if label not in rows:
-            known = ", ".join(map(repr, list(rows)[:5]))
-            raise InputError(f"group_limit names {label!r}, but no item is in that group; some are {known}")
     members = sparse.eye_array(len(rows), format="csc")[:, [rows[label] for label in labels]]
-    return members, [check_count(limits.get(label, n), "group_limit") for label in rows]
+    most, fewest = _by_group(limit, rows, "group_limit", n), _by_group(minimum, rows, "group_minimum", 0)
+    for label, least, allowed, size in zip(rows, fewest, most, members.sum(axis=1)):
+        if least > min(size, allowed):
+            cause = f"it has only {size:g}" if size < least else f"group_limit allows {allowed:g}"
+            raise Infeasible(
+                f"no selection meets group_minimum: group {label!r} needs {least:g}, but {cause}"
+            )
+    found = {} if limit is None else {"group_limit": (members, most)}
+    if len(needy := np.flatnonzero(fewest)):
+        found["group_minimum"] = (-members[needy], -fewest[needy])
+    return found
+
+
+def limit_rows(limits: Any, n: int) -> dict[str, tuple[Any, float]]:
+    """A row for each further budget, in shares of it."""
+    usage = "limits must be a list of pairs (each item's amount, the most in all)"
+    if isinstance(limits, str | bytes | Mapping) or not isinstance(limits, Iterable):
+        raise InputError(f"{usage}, not {limits!r:.40}")
+    rows = {}
+    for place, pair in enumerate(limits):
+        name = f"limits[{place}]"
+        if not isinstance(pair, tuple | list) or len(pair) != 2:
+            raise InputError(f"{usage}, but {name} is {pair!r:.40}")
+        amounts, most = as_vector(in_item_order(pair[0], n, name), n, name), pair[1]
+        if not isinstance(most, Real) or not float(most) >= 0:
+            raise InputError(f"the limit of {name} must be a number that is not negative, not {most!r:.40}")
+        if (most := float(most)) < np.inf:  # an item that is too large alone need not set the row's scale
+            shares = np.minimum(amounts, 2 * most) / most if most else 2.0 * np.sign(amounts)
+            rows[name] = (shares[None], 1 + FIT_TOLERANCE)
+    return rows
 
 
 def with_ancestors(items: Iterable[int], parents: np.ndarray) -> set[int]:

@@ -7,13 +7,17 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from scipy import sparse
 
+from optsum.algorithms.conflicts import conflict_rows
 from optsum.algorithms.constraints import (
+    FIT_TOLERANCE,
     Constraints,
+    Infeasible,
     check_count,
     check_items,
     check_parents,
     group_rows,
     in_item_order,
+    limit_rows,
     with_ancestors,
 )
 from optsum.algorithms.limits import DEFAULT_TIME_LIMIT
@@ -24,17 +28,9 @@ from optsum.forms.model import Model
 from optsum.jit import clock
 from optsum.jit.kernel import Flags, Floats, Ints
 
-FIT_TOLERANCE = 1e-9
 _LEAST_BUDGET = 1e-150  # below this, gain / cost may overflow and so void the bounds
 _GRACE = 0.2  # seconds past a user's limit, so that even a tiny limit gets greedy's set
 _NO_INTS, _NO_FLOATS = np.zeros(0, dtype=np.int64), np.zeros(0)
-
-
-class Infeasible(InputError):
-    """No set meets the budget and the constraints."""
-
-    def __init__(self, message: str = "no selection meets the budget and all the constraints") -> None:
-        super().__init__(message)
 
 
 class Space(NamedTuple):
@@ -127,6 +123,14 @@ class Answer(NamedTuple):
     repairable: bool = True  # a user's solver is judged by the set that it gave, even an infeasible one
 
 
+def _capacity(budget: float, costs: Floats) -> float:
+    if not isinstance(budget, int | float | np.number) or not budget >= 0:
+        raise InputError(f"the budget must be a number that is not negative, not {budget!r}")
+    if 0 < budget < _LEAST_BUDGET:
+        raise InputError(f"a budget of {budget:g} is too small to compute with; use another unit of cost")
+    return float(budget) * (1 + FIT_TOLERANCE) if budget < math.inf else 2 * float(costs.sum())
+
+
 def _checked_count(budget: float, n: int) -> int:
     if budget > n:
         raise Infeasible(f"the budget asks for exactly {budget:g} items, but there are only {n}")
@@ -139,23 +143,20 @@ class Problem:
     """Maximize `form` over the sets whose `costs` fit `budget` and that meet `constraints`."""
 
     def __init__(self, form: Form, budget: float, costs: Any = None, constraints: Constraints | None = None):
-        if not isinstance(budget, int | float | np.number) or not budget >= 0:
-            raise InputError(f"the budget must be a number that is not negative, not {budget!r}")
-        if 0 < budget < _LEAST_BUDGET:
-            raise InputError(f"a budget of {budget:g} is too small to compute with; use another unit of cost")
         self.form, self.n, self.budget = form, form.n, budget
         counted = costs is None and form.exact_count
         costs = 1.0 if costs is None else in_item_order(costs, self.n, "costs")
         self.costs = as_vector(costs, self.n, "costs")
-        capacity = float(budget) * (1 + FIT_TOLERANCE) if budget < math.inf else 2 * float(self.costs.sum())
+        capacity = _capacity(budget, self.costs)
         no_entries = np.zeros(self.n + 1, dtype=np.int64)
         self.space = Space(self.costs, capacity, allowed=self.costs <= capacity, starts=no_entries)
         self.count: int | None = None  # if every set has just this many items, which side row 0 then says
         if counted:
             self.count = _checked_count(budget, self.n)
             self.space = self.limiting(-np.ones((1, self.n)), -self.count).space
+        self.named_rows: dict[str, range] = {}  # the side rows of each of the user's constraints
         if constraints:
-            self.space = self._constrained(constraints).space
+            vars(self).update(vars(self._constrained(constraints)))
 
     def _with(self, **changes: Any) -> "Problem":
         twin = object.__new__(Problem)
@@ -165,6 +166,12 @@ class Problem:
     def with_form(self, form: Form) -> "Problem":
         """The same feasible sets under another function."""
         return self._with(form=form)
+
+    def with_budget(self, budget: float) -> "Problem":
+        """The same problem under another budget. An item that did not fit stays out."""
+        capacity = _capacity(budget, self.costs)
+        allowed = self.space.allowed & (self.costs <= capacity)
+        return self._with(budget=budget, space=self.space._replace(capacity=capacity, allowed=allowed))
 
     def fixing(self, include: Iterable[int] = (), exclude: Iterable[int] = ()) -> "Problem":
         """The same problem with more items forced in or out."""
@@ -189,8 +196,16 @@ class Problem:
     def limiting(self, amounts: Any, limits: Any) -> "Problem":
         """The same problem with the rows `amounts @ x <= limits`; `amounts` is rows by items."""
         matrix = sparse.vstack([self.side_matrix(), sparse.csr_array(amounts, dtype=float)], format="csc")
+        return self._with_rows(matrix, np.append(self.space.limits, limits))
+
+    def without_rows(self, rows: Sequence[int] | Ints) -> "Problem":
+        """The same problem without these side rows."""
+        kept = np.setdiff1d(np.arange(len(self.space.limits)), rows)
+        return self._with_rows(self.side_matrix()[kept], self.space.limits[kept])._with(named_rows={})
+
+    def _with_rows(self, matrix: sparse.csc_array, limits: Floats) -> "Problem":
         matrix.eliminate_zeros()
-        limits = np.append(self.space.limits, limits)
+        matrix.sort_indices()
         relief = np.bincount(matrix.indices, np.maximum(-matrix.data, 0), len(limits))
         space = self.space._replace(
             starts=matrix.indptr.astype(np.int64),
@@ -210,26 +225,33 @@ class Problem:
         rules: dict[str, Any] = {name: rule for name, rule in constraints.items() if rule is not None}
         include = set(check_items(rules.get("include", ()), self.n, "include"))
         exclude = set(check_items(rules.get("exclude", ()), self.n, "exclude"))
-        problem = self
+        rows: dict[str, tuple[Any, Any]] = {}
         if "max_items" in rules:
-            problem = problem.limiting(np.ones((1, self.n)), check_count(rules["max_items"], "max_items"))
+            rows["max_items"] = np.ones((1, self.n)), check_count(rules["max_items"], "max_items")
         if min_cost := as_vector(rules.get("min_cost", 0.0), 1, "min_cost")[0]:
-            problem = problem.limiting(-self.costs[None] / min_cost, FIT_TOLERANCE - 1)
-        if "group_limit" in rules:
-            problem = problem.limiting(*group_rows(rules.get("groups"), rules["group_limit"], self.n))
+            rows["min_cost"] = -self.costs[None] / min_cost, FIT_TOLERANCE - 1
+        rows |= limit_rows(rules.get("limits", ()), self.n)
+        if "group_limit" in rules or "group_minimum" in rules:
+            rows |= group_rows(
+                rules.get("groups"), rules.get("group_limit"), rules.get("group_minimum"), self.n
+            )
+        if "conflicts" in rules:
+            rows["conflicts"] = conflict_rows(rules["conflicts"], self.n)
         if "parents" in rules:
             parents = check_parents(rules["parents"], self.n)
             children = np.flatnonzero(parents >= 0)
             identity = sparse.eye_array(self.n, format="csr")
-            child_less_parent = identity[children] - identity[parents[children]]
-            problem = problem.limiting(child_less_parent, np.zeros(len(children)))
+            rows["parents"] = identity[children] - identity[parents[children]], np.zeros(len(children))
             include = with_ancestors(include, parents)
         if clash := sorted(include & exclude):
             raise Infeasible(f"item {clash[0]} must be both in and out")
-        problem = problem.fixing(include, exclude)
+        problem, named_rows = self.fixing(include, exclude), {}
+        for name, (amounts, limits) in rows.items():
+            first, problem = len(problem.space.limits), problem.limiting(amounts, limits)
+            named_rows[name] = range(first, len(problem.space.limits))
         if (cost := self.cost(problem.space.forced)) > self.space.capacity:
             raise Infeasible(f"the items that must be in cost {cost:g}, over the budget of {self.budget:g}")
-        return problem
+        return problem._with(named_rows=named_rows)
 
     @property
     def constrained(self) -> bool:
@@ -272,7 +294,9 @@ class Problem:
         if barred := [item for item in selected if not space.allowed[item] and item not in forced]:
             raise InputError(f"{name} has item {barred[0]}, which must be out")
         if not self.feasible(selected):
-            raise InputError(f"{name} breaks a constraint, such as a limit or a minimum")
+            over = self.side_matrix()[:, selected].sum(axis=1) > space.limits
+            broken = [rule for rule, rows in self.named_rows.items() if over[rows].any()]
+            raise InputError(f"{name} breaks a constraint: {', '.join(broken) or 'the number of items'}")
         return selected
 
     def model(self, deadline: float = math.inf) -> Model:

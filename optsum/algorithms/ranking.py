@@ -7,7 +7,8 @@ from numbers import Integral
 
 import numpy as np
 
-from optsum.algorithms.problem import Infeasible, Problem, Run
+from optsum.algorithms.constraints import Infeasible
+from optsum.algorithms.problem import Problem, Run
 from optsum.algorithms.result import Result
 from optsum.algorithms.solve import Solver, checked_result
 from optsum.algorithms.tolerance import noise

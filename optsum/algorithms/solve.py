@@ -7,9 +7,12 @@ from functools import partial
 
 import numpy as np
 
+from optsum.algorithms.constraints import Infeasible
+from optsum.algorithms.impossible import named_clash, plainly_impossible
 from optsum.algorithms.limits import DEFAULT_TIME_LIMIT
-from optsum.algorithms.problem import Answer, Infeasible, Problem, Run
+from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.algorithms.progress import Listener, SolveInterrupted, default_listener, listening
+from optsum.algorithms.quotas import quotas_of
 from optsum.algorithms.result import Result
 from optsum.algorithms.search.lagrangian import lagrangian_search
 from optsum.algorithms.tidy import tidy
@@ -46,9 +49,12 @@ def run_solver(
     The answer is no worse than the feasible set `start`. `listener` is told how the solve stands.
     """
     run, listener = Run.start(time_limit, gap, seed), listener or default_listener.get()
-    if listener is None and start is None:
-        return checked_result(problem, solver, run)
-    return _watched_result(problem, solver, run._replace(subject=problem, given=start), listener)
+    try:
+        if listener is None and start is None:
+            return checked_result(problem, solver, run)
+        return _watched_result(problem, solver, run._replace(subject=problem, given=start), listener)
+    except Infeasible as error:
+        raise named_clash(problem) or error from None
 
 
 def checked_result(problem: Problem, solver: Solver, run: Run) -> Result:
@@ -134,6 +140,8 @@ def _answer(problem: Problem, solver: Solver, run: Run) -> Answer:
         inner, weight = problem.with_form(problem.form.form), problem.form.weight
         answer = _answer(inner, solver, run.passed_on(problem, inner, weight))
         return answer._replace(bound=weight * answer.bound)
+    if plainly_impossible(problem):
+        return Answer(None, proven=True)
     answer = solver(problem, run)
     if not answer.proven:
         stuck = answer.selected is None or (
@@ -157,7 +165,11 @@ def _repaired(problem: Problem, run: Run, answer: Answer) -> Answer:
     repairing = run._replace(
         deadline=deadline, hard_deadline=max(deadline, run.hard_deadline), gap=_REPAIR_GAP
     )
-    repair = lagrangian_search(problem.with_form(Additive(liked)), repairing).advance().answer()
+    start = None
+    if quotas := quotas_of(problem):
+        quotas.take(answer.selected or ())
+        start = quotas.filled()
+    repair = lagrangian_search(problem.with_form(Additive(liked)), repairing, start=start).advance().answer()
     return Answer(
         repair.selected,
         answer.bound,

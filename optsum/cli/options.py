@@ -30,6 +30,21 @@ def _indices(
     return tuple(click.INT(part) for value in values for part in value.split(",") if part.strip())
 
 
+def _conflicts(
+    context: click.Context, parameter: click.Parameter, values: tuple[str, ...]
+) -> tuple[tuple[int, ...], ...]:
+    return tuple(_indices(context, parameter, (value,)) for value in values)
+
+
+def _limits(
+    _context: click.Context, _parameter: click.Parameter, values: tuple[str, ...]
+) -> tuple[tuple[str, float], ...]:
+    parts = [value.rpartition("=") for value in values]
+    if not all(name for name, _, _ in parts):
+        raise click.BadParameter("give a name and a number, as in chars=400")
+    return tuple((name, click.FloatRange(0)(most)) for name, _, most in parts)
+
+
 def _named(flag: str, default: str | None, many: bool, metavar: str, text: str, **more: Any) -> Decorator:
     name = flag.removeprefix("--")
     if many:
@@ -103,6 +118,23 @@ constraints = together(
         help="The most items from one document or group.",
     ),
     option("--standalone", is_flag=True, help="Leave out headings, captions and the like, as salience does."),
+    option("--group-minimum", type=click.IntRange(0), metavar="N", help="The fewest items from each."),
+    option(
+        "--limit",
+        "limits",
+        multiple=True,
+        callback=_limits,
+        metavar="NAME=N",
+        help="A further budget, in a unit or on a field with a number for each item. Repeatable.",
+    ),
+    option(
+        "--conflict",
+        "conflicts",
+        multiple=True,
+        callback=_conflicts,
+        metavar="I,J",
+        help="Items of which at most one may be in. Repeatable.",
+    ),
     option("--tree", type=click.Choice(get_args(TreeName)), help="Choose a sentence only with its parent."),
 )
 text = together(

@@ -91,6 +91,8 @@ def phrase_lengths(task: Task, sentences: list[Sentence]) -> tuple[Ints, Ints]:
 def compressive_problem(task: Task, form: CompressedText, openings: Ints | Floats) -> Problem:
     """The task's constraints are on sentences, except for a minimum length."""
     count, rules = form.sentence_count, task.constraints
+    if any(name in ("words", "chars", "bytes") for name, _ in task.settings.limits):
+        raise NotApplicable("a further budget on length does not apply where sentences are compressed")
     phrase_costs = np.zeros(form.n - count) if task.unit == "sentences" else form.chains.lengths[count:]
     costs = np.append(openings, phrase_costs)
     problem = Problem(form, task.budget, costs, Constraints(min_cost=rules.get("min_cost")))

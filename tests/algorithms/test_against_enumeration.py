@@ -5,7 +5,7 @@ from functools import cache
 import pytest
 
 from analysis.random_problems import FORMS, all_values, random_problem
-from optsum.algorithms.problem import Infeasible
+from optsum.algorithms.constraints import Infeasible
 from optsum.algorithms.solve import run_solver
 from optsum.registry import find_solver, general_solvers
 

@@ -7,8 +7,9 @@ from scipy.spatial.distance import jensenshannon
 from scipy.stats import entropy
 
 import optsum
+from optsum.algorithms.constraints import Infeasible
 from optsum.algorithms.mip.solve import solve_program
-from optsum.algorithms.problem import Answer, Infeasible, Problem, Run
+from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.algorithms.problem import Constraints as Rules
 from optsum.algorithms.search.divergence import range_search
 from optsum.jit.clock import now

@@ -25,6 +25,7 @@ from optsum.algorithms.queue import (
     refresh,
     rekey,
 )
+from optsum.algorithms.quotas import quotas_of
 from optsum.errors import InputError
 from optsum.forms import facilities
 from optsum.forms.compression import Compression
@@ -208,6 +209,8 @@ def _run(problem: Problem, run: Run, variant: _Variant, ratio: float | None = No
     form, eager = problem.form, problem.form.eager
     if isinstance(form, Compression):  # its items cannot be added one at a time
         return grow(form, problem, run, variant.r)
+    if quotas := quotas_of(problem):
+        return quotas.grown(lambda relaxed: _run(relaxed, run, variant))
     view = (
         form.facilities if form.size > facilities.MOST_STORED and variant == _Variant(r=variant.r) else None
     )
@@ -285,5 +288,7 @@ def greedy_floor(problem: Problem, run: Run) -> Answer:
     The user's starting set takes its place if that is better.
     """
     floor = _run(problem, run, _Variant())
+    if not problem.space.packing and floor.selected is not None and not problem.feasible(floor.selected):
+        floor = floor._replace(selected=None)
     run.report(problem, floor.selected, floor.bound)
     return floor if run.given is None else floor._replace(selected=run.starting_set(problem, floor.selected))

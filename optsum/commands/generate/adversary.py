@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from optsum.algorithms.problem import FIT_TOLERANCE, Problem
+from optsum.algorithms.constraints import FIT_TOLERANCE
+from optsum.algorithms.problem import Problem
 from optsum.algorithms.solve import run_solver
 from optsum.commands.generate.worst_cases import Record, coverage
 from optsum.errors import InputError

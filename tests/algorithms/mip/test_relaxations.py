@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from analysis.random_problems import random_case
+from optsum.algorithms.constraints import Infeasible
 from optsum.algorithms.mip import presolve, scaling
-from optsum.algorithms.problem import Infeasible, Problem
+from optsum.algorithms.problem import Problem
 from optsum.forms.model import BINARY, REAL
 from optsum.objectives import Additive, Oracle
 

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from analysis.random_problems import random_case
-from optsum.algorithms.problem import Answer, Infeasible, Problem, Run
+from optsum.algorithms.constraints import Infeasible
+from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.algorithms.search import divergence
 from optsum.algorithms.search.compression import search as compression
 from optsum.algorithms.search.compression.chains import best_summary
