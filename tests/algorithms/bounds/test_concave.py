@@ -192,6 +192,15 @@ def test_rounds_of_search_reach_the_optimum_on_a_smaller_problem_or_a_raised_mat
         assert answer.proven and problem.value(answer.selected) == pytest.approx(values.max(), abs=1e-12)
 
 
+def test_two_far_items_can_beat_more_near_ones():
+    """Four cheap items fit, but the two dear ones, which only come together, are worth more."""
+    problem = Problem(MaxSumDiversity([[0], [0.1], [0.2], [0.3], [-9], [9]]), 4, [1, 1, 1, 1, 2, 2.0])
+    answer = counts.search_by_count(
+        problem.limiting([[0, 0, 0, 0, 1, -1], [0, 0, 0, 0, -1, 1]], [0, 0]), Run(), general.Answer([])
+    )
+    assert answer.proven and sorted(answer.selected) == [4, 5]
+
+
 def test_twins_are_alike_in_all_that_counts():
     """Items 0 to 2 are twins. 3 differs from them in one pair, 4 in cost, and a limit could part any two."""
     penalties, costs = np.ones((6, 6)), [1, 1, 1, 1, 2, 1]
