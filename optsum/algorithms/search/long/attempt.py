@@ -45,7 +45,7 @@ class Attempt:
             self.items[list(answer.selected or ())].tolist()
         )
         standing.limit(max(answer.bound, self.floor))
-        standing.proven |= answer.proven and self.floor <= standing.tie
+        standing.proven |= answer.proven and self.floor <= max(standing.tie, standing.value)
         self.ended = search.finished or search.work == done
         return improved
 

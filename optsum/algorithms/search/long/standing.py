@@ -32,14 +32,14 @@ class Standing(BestSet):
 
     @property
     def tie(self) -> float:
-        """A set worth no more than this is no better than the incumbent, given the rounding of its gains."""
-        empty_value = self.problem.form.empty_value
-        return empty_value + cutoff(self.value - empty_value, 0.0, 0.0)
+        """A bound at or below this hides no better set. Rounding grows with the value or with the gains."""
+        size = max(abs(self.value), abs(self.value - self.problem.form.empty_value))
+        return self.value + (cutoff(size, 0.0, 0.0) - size)
 
     @property
     def threshold(self) -> float:
         """A set worth no more than this is not wanted, given the gap."""
-        return max(self.tie, self.cutoff)
+        return max(self.tie, self.cutoff) if self.gap else self.tie
 
     @property
     def settled(self) -> bool:
