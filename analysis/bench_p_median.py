@@ -6,6 +6,8 @@ A row that is not proven within the default limit is solved again at that limit.
 """
 
 import json
+import multiprocessing
+import resource
 import sys
 import time
 from statistics import geometric_mean
@@ -16,8 +18,8 @@ from analysis.p_median import distances, known_rows
 from optsum.algorithms.limits import DEFAULT_TIME_LIMIT
 from optsum.objectives import Medoids
 
-LIMIT, PEER_LIMIT = 60.0, 30.0
-PEER_STRIDE = 6  # the peer runs on every sixth row
+LIMIT = 60.0
+PEER_STRIDE = 8  # the peer runs on every eighth row
 PAGE = "../analysis/p-median.md"
 
 
@@ -42,16 +44,29 @@ def ours(row, limit):
     return result, building + result.seconds
 
 
-def peers(row):
-    """Its CPU seconds; the limit if it has no proof by then."""
+def _run_peer(row, sender):
     import pbp_pmedian
 
+    resource.setrlimit(
+        resource.RLIMIT_CPU, (int(LIMIT) + 1,) * 2
+    )  # its own limit is loose, and by the wall clock
     start = time.process_time()
-    loss, _, _, status, _ = pbp_pmedian.solve(distances(row.name), row.p, time_limit=PEER_LIMIT)
-    seconds = time.process_time() - start
-    proven = status == 0
-    assert not proven or abs(loss - row.loss) < 0.5, row
-    return min(seconds, PEER_LIMIT), proven
+    loss, _, _, status, _ = pbp_pmedian.solve(distances(row.name), row.p, time_limit=3600)
+    sender.send((time.process_time() - start, loss, status))
+
+
+def peers(row):
+    """Its CPU seconds, at most the limit, and whether it had a proof by then."""
+    receiver, sender = multiprocessing.Pipe(duplex=False)
+    process = multiprocessing.get_context("fork").Process(target=_run_peer, args=(row, sender))
+    process.start()
+    process.join()
+    if not receiver.poll():
+        assert process.exitcode < 0, "it failed before the limit"
+        return LIMIT, False
+    seconds, loss, status = receiver.recv()
+    assert status != 0 or abs(loss - row.loss) < 0.5, row
+    return min(seconds, LIMIT), status == 0
 
 
 def main(names):
@@ -72,7 +87,7 @@ def main(names):
         peer = ""
         if place % PEER_STRIDE == PEER_STRIDE // 2:
             peer_seconds, peer_proven = peers(row)
-            ratios.append(peer_seconds / min(seconds, PEER_LIMIT))
+            ratios.append(peer_seconds / min(seconds, LIMIT))
             peer = f"{peer_seconds:.2f}" if peer_proven else f"open at {peer_seconds:.0f}"
         shown = f"{seconds:.3g}" if optimal else f"open: {1 - result.loss_bound / result.loss:.3%}"
         at_default = "" if early.status == "optimal" else f"{above:.3%}, {gap:.3%}"
