@@ -15,6 +15,7 @@ from optsum.forms.shapes import MAX
 from optsum.jit.compiled import run_kernel
 
 _USEFUL_WIDENING = 0.1  # the share of the gap that a wider core must close for another to be tried
+_RETRIES = 3  # further samples, after one that brought too little
 _FIRST_POLISH, _MOST_FIRST_POLISH = 5000, 1.5e9  # work for each of the core's entries, and in all
 _LEAST_SLICE, _PASSES_IN_SLICE = 2e7, 20  # between two looks at a tree's incumbent
 _WORK_BETWEEN_POLISHES = 4e8
@@ -53,6 +54,7 @@ def _relax(core: Core, polisher: Polisher, standing: Standing) -> Certificate:
     chosen = facilities.above(core.floors, standing.selected) if facilities else core.problem.form.separable
     unit = run_kernel(value_unit, chosen.kernel)  # only a guess, since other items may have another
     certificates: list[Certificate] = []  # the best so far, and the latest
+    retries = _RETRIES
     while True:
         relaxation, before = core.relaxation, certificates[0].top if certificates else float("inf")
         while not relaxation.settled:
@@ -66,8 +68,9 @@ def _relax(core: Core, polisher: Polisher, standing: Standing) -> Certificate:
             polisher.round(relaxation.duals.shares)
         left = certificates[0].top - standing.value
         stalled = before - certificates[0].top < _USEFUL_WIDENING * left
-        if core.sampled and certificates[1].top - relaxation.top > _USEFUL_WIDENING * left:
-            stalled = False  # items outside the sample still hold the bound up
+        outbid = core.sampled and certificates[1].top - relaxation.top > _USEFUL_WIDENING * left
+        if stalled and outbid and retries:  # items outside the sample still hold the bound up
+            stalled, retries = False, retries - 1
         if standing.settled or left < unit or stalled or not core.widen(certificates[1], standing.selected):
             if not standing.settled and left >= unit:
                 polisher.explore(min(_FIRST_POLISH * core.relaxed.form.size, _MOST_FIRST_POLISH))
