@@ -1,6 +1,6 @@
 """`optsum select`."""
 
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any, cast, get_args
 
 import click
 from click import option
@@ -11,6 +11,8 @@ from optsum.cli.running import Run, running
 from optsum.errors import InputError
 from optsum.io.output import check_new, replacing
 from optsum.options import Goal, RowUnit
+from optsum.signature import Signature
+from optsum.version import __version__
 
 if TYPE_CHECKING:
     from optsum.commands.select.selection import Selection
@@ -118,6 +120,7 @@ def command(
     """
     from pathlib import Path
 
+    from optsum.algorithms.progress import SolveInterrupted
     from optsum.commands.select.function import select
     from optsum.io.arrays import read_array
     from optsum.io.options import ReadOptions
@@ -128,18 +131,28 @@ def command(
         from optsum.commands.select.picture import check_picture
 
         check_picture(plot, run.overwrite)
-    given = {name: value for name, value in given.items() if value is not None and value != ()}
+    given = {name: value for name, value in given.items() if value not in (None, ())}
     if query_vector:
         if "query" in given:
             raise InputError("give either --query or --query-vector")
         with reading(File.at(query_vector)) as stream:
             given["query"] = read_array(stream)
     how = ReadOptions(**{name: given.pop(name) for name in _READING if name in given})
+    settings = {name: given[name] for name in sorted(given) if name != "query" or not query_vector}
+    signature = Signature.of(**settings, query_vector=query_vector, optsum=__version__)
+    named = {
+        "instance": File.at(paths[0]).stem,
+        "solver": given.get("solver", "exact"),
+        "signature": signature,
+    }
     run.show_long_solves()
-    chosen = select(list(map(Path, paths)), reading=how, jobs=run.jobs, scheduler=run.scheduler, **given)
-    _write(
-        run, chosen, whole_rows, {"instance": File.at(paths[0]).stem, "solver": given.get("solver", "exact")}
-    )
+    try:
+        chosen = select(list(map(Path, paths)), reading=how, jobs=run.jobs, scheduler=run.scheduler, **given)
+    except SolveInterrupted as stop:
+        _write(run, cast("Selection", stop.result), whole_rows, named)
+        say(_verdict(cast("Selection", stop.result)))
+        raise
+    _write(run, chosen, whole_rows, named)
     say(_verdict(chosen))
     if plot:
         chosen.plot(plot, run.overwrite)

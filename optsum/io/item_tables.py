@@ -1,6 +1,7 @@
 """A table with a row for each item, held by column: from files, a frame, an array or a list."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from io import BufferedReader
@@ -16,9 +17,11 @@ from optsum.io.cells import ARRAY, Column, as_number, plain_cells
 from optsum.io.decoding import decode
 from optsum.io.frames import is_table
 from optsum.io.options import ReadOptions
-from optsum.io.records import PARQUET, TABLES, Record, records_in
+from optsum.io.records import PARQUET, TABLES, WORKBOOKS, Record, records_in
 from optsum.io.sources import File, files_below, reading, tree
 from optsum.io.tables import read_table
+
+_TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ def files_in(data: Any) -> list[File] | None:
     files = [
         file
         for path in paths
-        for file in files_below(tree(path))
+        for file in files_below(tree(os.fspath(path)))
         if not (os.path.isdir(path) and file.name.startswith("_"))
     ]
     if not files:
@@ -178,7 +181,11 @@ def _read(file: File, options: ReadOptions) -> ItemTable:
         found = list(records)
     if error := next((record for record in found if isinstance(record, InputError)), None):
         raise error  # leaving a row out would renumber the others
-    return _from_records([record for record in found if isinstance(record, Record)])
+    rows = [record for record in found if isinstance(record, Record)]
+    first_cell = next(iter(rows[-1].fields.values()), None) if rows else None
+    if kind in (*TABLES, *WORKBOOKS) and _TOTAL.fullmatch(str(first_cell)):
+        raise InputError(f"{rows[-1].origin}: the last row is a total, which is no item; remove or rename it")
+    return _from_records(rows)
 
 
 def _names_if_bare(file: File, options: ReadOptions) -> tuple[str, ...]:

@@ -70,3 +70,8 @@ def test_a_bad_cell_is_named_by_its_line(run, cell, cause):
     """No row is left out, as that would change the answer."""
     result = run("t.csv", table=f"cost,tags\n1,a\n{cell},b\n")
     assert result.exit_code == 2 and "t.csv:3: 'cost'" in result.stderr and cause in result.stderr
+
+
+def test_a_total_is_not_taken_for_an_item(run):
+    """It would be an outlier among the rows."""
+    assert "t.csv:5: the last row is a total" in run("t.csv", table=TABLE + "Total,6,,\n").stderr

@@ -5,7 +5,7 @@ from typing import Any, Unpack
 
 from optsum.algorithms.constraints import Constraints
 from optsum.algorithms.limits import check_limits
-from optsum.algorithms.progress import Listener
+from optsum.algorithms.progress import Listener, SolveInterrupted, listening
 from optsum.commands.select.goals import goal_of, pose
 from optsum.commands.select.items import Items, Request
 from optsum.commands.select.selection import Selection
@@ -92,7 +92,13 @@ def select(
         posed = pose(items, chosen := goal_of(items))
         limits: dict[str, Any] = {"time_limit": time_limit, "gap": gap, "seed": seed, "progress": progress}
         _ = items.ids  # a fault in them is told before the work
-        result = solve(posed.form, budget, items.costs, solver, **limits, **items.constraints)
+        try:
+            result = solve(
+                posed.form, items.affordable(budget), items.costs, solver, **limits, **items.constraints
+            )
+        except SolveInterrupted as stop:
+            stop.result = Selection.of(stop.result, items, chosen, posed)
+            raise
         return Selection.of(result, items, chosen, posed)
 
     files = files_in(data)
@@ -101,7 +107,9 @@ def select(
 
         if planned := in_parts([file.origin for file in files], request, part_rows):
             rounds, groups = planned
-            return rounds.run(groups, in_memory, seed, jobs, scheduler)
+            progress = False  # the values and bounds of the rounds are not those on all the rows
+            with listening(None):
+                return rounds.run(groups, in_memory, seed, jobs, scheduler)
     elif part_rows is not None:
         raise InputError("working in parts takes Parquet files")
     return in_memory(Items(read_items(files, request.reading(reading)) if files else table_of(data), request))

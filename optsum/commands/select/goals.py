@@ -100,10 +100,14 @@ def _diverse(items: Items) -> Posed:
     points, metric, distance = points_of(items, "diverse")
     if items.costs is None:
         meaning = f"the least {distance} between two chosen rows"
-        return Posed(MaxMinDiversity(points, metric), "max-min", meaning, points, metric, axes=_axes(items))
+        return Posed(
+            MaxMinDiversity(points, metric), "max-min-diversity", meaning, points, metric, axes=_axes(items)
+        )
     # The least distance is largest for just two rows, whatever the budget.
     meaning = f"the summed {distance} between chosen rows"
-    return Posed(MaxSumDiversity(points, metric), "max-sum", meaning, points, metric, axes=_axes(items))
+    return Posed(
+        MaxSumDiversity(points, metric), "max-sum-diversity", meaning, points, metric, axes=_axes(items)
+    )
 
 
 def _covering(items: Items) -> Posed:

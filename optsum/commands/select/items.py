@@ -28,7 +28,7 @@ USUAL_COLUMNS = {
     "group": "group groups",
     "score": "score scores relevance",
     "embedding": f"embedding embeddings vector vectors emb {ARRAY}",
-    "tags": "tags tag labels keywords",
+    "tags": "tags keywords",
     "text": f"text page_content passage chunk sentence {USUAL_NAMES['text'].removesuffix(' tokens')}",
 }
 DESCRIPTIONS = ("embedding", "tags", "text", "features")
@@ -177,6 +177,10 @@ class Items:
         if self.request.unit:
             return None if self.unit == "rows" else self.document.costs(self.unit)
         return column.numbers(signed=False) if (column := self.column("cost")) else None
+
+    def affordable(self, budget: float) -> float:
+        """Some objectives take a budget in rows as an exact count, which must not be above all there are."""
+        return min(budget, self.n) if self.costs is None else budget
 
     def scores(self, signed: bool = True) -> Floats:
         if self.request.scores is not None:

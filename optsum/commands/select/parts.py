@@ -36,6 +36,8 @@ from optsum.solving import solve
 _PART_VALUES = 1 << 24
 # Medoids take time with the square of the rows, so a few parts each give a sample.
 _MEDOID_PARTS, _SAMPLE_PER_MEDOID, _LEAST_SAMPLE = 16, 8, 4000
+_LEAST_MEDOIDS = 250  # from a part; a few would sketch it too roughly
+_SPARE_BUDGETS = 3  # a part cannot know which of its tags the other parts cover better
 _SUPPORTED = (
     "working in parts takes a column of embeddings or tags, the goal representative, diverse or covering, "
     "costs and groups from columns, no scores, and no constraint but max_items and one group_limit for all"
@@ -80,13 +82,20 @@ class TwoRounds:
         """Each with the number of rows that one of its rows stands for."""
         if self.goal != "representative":
             return [(part, 1.0) for part in random_parts(groups, self.part_rows, seed)]
-        rows = max(self.part_rows, math.ceil(sum(group.size for group in groups) / _MEDOID_PARTS))
         sample = max(_LEAST_SAMPLE, _SAMPLE_PER_MEDOID * self.request.budget / self.mean_cost)
+        size = sum(group.size for group in groups)
+        rows = math.ceil(max(min(self.part_rows, sample), size / _MEDOID_PARTS))
         shares = [(part, min(sample / part.size, 1.0)) for part in random_parts(groups, rows, seed)]
         return [
             (part._replace(high=part.low + share * (part.high - part.low)), 1 / share)
             for part, share in shares
         ]
+
+    @property
+    def _first_budget(self) -> float:
+        if self.goal == "representative":
+            return max(self.request.budget, _LEAST_MEDOIDS * self.mean_cost)
+        return self.request.budget * (_SPARE_BUDGETS if self.goal == "covering" else 1)
 
     def _first_round(self, job: tuple[Part, float]) -> tuple[Ints, Any, Floats]:
         part, scale = job
@@ -94,7 +103,7 @@ class TwoRounds:
         if not len(numbers):
             return numbers, table, np.zeros(0)
         items = Items(located(numbers, table, part.pool), self.request)
-        budget = self.request.budget if items.costs is not None else min(self.request.budget, items.n)
+        budget = items.affordable(self._first_budget)
         result = solve(pose(items, self.goal).form, budget, items.costs, "greedy", **items.constraints)
         chosen = np.array(result.selected, np.int64)
         weights = np.ones(len(chosen)) if result.weights is None else result.weights
@@ -208,4 +217,4 @@ def in_parts(
     rounds = TwoRounds.plan(groups, request, most)
     if rounds is None and part_rows:
         raise InputError(_SUPPORTED)
-    return rounds and (rounds, groups)
+    return (rounds, groups) if rounds else None

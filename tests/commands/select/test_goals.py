@@ -34,6 +34,7 @@ def test_diverse_rows_lie_far_apart():
     """By the least distance for a count, and by their sum under costs."""
     result = select(POINTS, 3, goal="diverse")
     assert result.value == pytest.approx(max(pdist(POINTS[items]).min() for items in TRIPLES))
+    assert select(POINTS, 50, goal="diverse").selected == list(range(9))
     result = select(POINTS, 6, [2] * 9, goal="diverse")
     assert result.value == pytest.approx(max(pdist(POINTS[items]).sum() for items in TRIPLES))
 

@@ -53,8 +53,9 @@ def test_coverage_is_bounded_on_all_rows(folder, costs):
     assert [row["id"] for row in result.rows] == result.ids == [f"r{row}" for row in result.selected]
 
 
-def test_points_are_scored_on_all_rows(folder):
+def test_points_are_scored_on_all_rows(folder, monkeypatch):
     """The files are sorted by cluster, and each cluster gets its row."""
+    monkeypatch.setattr("optsum.commands.select.parts._LEAST_MEDOIDS", 6)
     for goal in ("diverse", "representative"):
         result = select(folder, 4, goal=goal, part_rows=30, jobs=1)
         assert [row // 30 for row in result.selected] == [0, 1, 2, 3] and result.upper_bound is None
