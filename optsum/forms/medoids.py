@@ -28,6 +28,7 @@ class Medoids(TiledLocation):
 
     Give `points`, a row each, and a `metric`: "euclidean", "squared", "manhattan" or "cosine". Or give
     `distances`, with a row for each item and a column for each point. `weights` count the points.
+    With `points`, the items are the rows of `candidates` if those are given.
     With nothing chosen every point is at the distance `far`, which is beyond all others.
 
     >>> Medoids([[0], [1], [5]]).value([1])
@@ -38,10 +39,18 @@ class Medoids(TiledLocation):
     is_loss, highest = True, 0.0
 
     def __init__(
-        self, points: Any = None, metric: str = "euclidean", weights: Any = None, *, distances: Any = None
+        self,
+        points: Any = None,
+        metric: str = "euclidean",
+        weights: Any = None,
+        *,
+        distances: Any = None,
+        candidates: Any = None,
     ) -> None:
         if (points is None) == (distances is None):
             raise InputError("Medoids takes either points or distances=")
+        if points is None and candidates is not None:
+            raise InputError("candidates go with points; the rows of distances= are the candidates already")
         tiles: PointTiles | MatrixTiles
         if points is None:
             matrix = checked_distances(distances)
@@ -51,11 +60,17 @@ class Medoids(TiledLocation):
             if not isinstance(metric, str) or metric not in METRIC_NAMES:
                 raise unknown_name("metric", str(metric), METRICS)
             metric, points = METRIC_NAMES[metric], as_dense(points, "points")
+            clients = len(points)
+            if candidates is not None:
+                if (candidates := as_dense(candidates, "candidates")).shape[1] != points.shape[1]:
+                    raise InputError(f"candidates must have {points.shape[1]} columns, as the points have")
+                points = np.concatenate([points, candidates])
             self._origin, self.row_width = _origin(points), points.shape[1]
             points = self._placed(points, metric)
             self.far = _beyond(_widest(points, metric))
             offset = self.far - 1 if metric == "cosine" else self.far
-            tiles = PointTiles(points, points, metric, np.full(len(points), offset))
+            sites = points if candidates is None else points[clients:]
+            tiles = PointTiles(sites, points[:clients], metric, np.full(clients, offset))
         weights = as_vector(1.0 if weights is None else weights, tiles.width, "weights")
         super().__init__(tiles, weights, -self.far * float(weights.sum()))
         if not math.isfinite(self.constant):

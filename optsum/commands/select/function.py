@@ -6,7 +6,7 @@ from typing import Any, Unpack
 from optsum.algorithms.constraints import Constraints
 from optsum.algorithms.limits import check_limits
 from optsum.algorithms.progress import Listener, SolveInterrupted, listening
-from optsum.commands.select.goals import goal_of, pose
+from optsum.commands.select.goals import Posed, goal_of, pose
 from optsum.commands.select.items import Items, Request
 from optsum.commands.select.selection import Selection
 from optsum.errors import InputError
@@ -88,8 +88,8 @@ def select(
         constraints=constraints,
     )
 
-    def in_memory(items: Items) -> Selection:
-        posed = pose(items, chosen := goal_of(items))
+    def solved(items: Items, posed: Posed) -> Selection:
+        chosen = goal_of(items)
         limits: dict[str, Any] = {"time_limit": time_limit, "gap": gap, "seed": seed, "progress": progress}
         _ = items.ids  # a fault in them is told before the work
         try:
@@ -109,10 +109,11 @@ def select(
             rounds, groups = planned
             progress = False  # the values and bounds of the rounds are not those on all the rows
             with listening(None):
-                return rounds.run(groups, in_memory, seed, jobs, scheduler)
+                return rounds.run(groups, solved, seed, jobs, scheduler)
     elif part_rows is not None:
         raise InputError("working in parts takes Parquet files")
-    return in_memory(Items(read_items(files, request.reading(reading)) if files else table_of(data), request))
+    items = Items(read_items(files, request.reading(reading)) if files else table_of(data), request)
+    return solved(items, pose(items, goal_of(items)))
 
 
 def _is_plain_parquet(file: File, reading: ReadOptions) -> bool:

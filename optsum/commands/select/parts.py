@@ -44,6 +44,15 @@ _SUPPORTED = (
 )
 
 
+class _Candidates(NamedTuple):
+    """What the first round keeps of a part."""
+
+    numbers: Ints
+    table: Any
+    points: np.ndarray | None = None  # for medoids, a sample of the part
+    weight: float = 1.0  # how many rows each of those points stands for
+
+
 class _Tally(NamedTuple):
     """What some of the rows say about the chosen set."""
 
@@ -97,22 +106,35 @@ class TwoRounds:
             return max(self.request.budget, _LEAST_MEDOIDS * self.mean_cost)
         return self.request.budget * (_SPARE_BUDGETS if self.goal == "covering" else 1)
 
-    def _first_round(self, job: tuple[Part, float]) -> tuple[Ints, Any, Floats]:
+    def _first_round(self, job: tuple[Part, float]) -> _Candidates:
         part, scale = job
         numbers, table = read_part(part, self.columns)
         if not len(numbers):
-            return numbers, table, np.zeros(0)
+            return _Candidates(numbers, table)
         items = Items(located(numbers, table, part.pool), self.request)
         budget = items.affordable(self._first_budget)
         result = solve(pose(items, self.goal).form, budget, items.costs, "greedy", **items.constraints)
         chosen = np.array(result.selected, np.int64)
-        weights = np.ones(len(chosen)) if result.weights is None else result.weights
-        return numbers[chosen], table.take(chosen), scale * weights
+        kept = _Candidates(numbers[chosen], table.take(chosen))
+        if self.goal != "representative":
+            return kept
+        step = math.ceil(items.embedding.size * _MEDOID_PARTS / _PART_VALUES)  # so that all samples fit
+        points = items.embedding[::step].copy()
+        return kept._replace(points=points, weight=scale * items.n / len(points))
+
+    def _second_objective(self, items: Items, found: list[_Candidates]) -> Posed:
+        """Medoids are judged by how they serve the samples, since they would flatter themselves."""
+        posed = pose(items, self.goal)
+        if not (samples := [(own.points, own.weight) for own in found if own.points is not None]):
+            return posed
+        weights = np.concatenate([np.full(len(points), weight) for points, weight in samples])
+        points = np.concatenate([points for points, _ in samples])
+        return posed._replace(form=Medoids(points, posed.metric, weights, candidates=items.embedding))
 
     def run(
         self,
         groups: list[RowGroup],
-        choose: Callable[[Items], Selection],
+        choose: Callable[[Items, Posed], Selection],
         seed: int,
         jobs: int | None,
         scheduler: str | None,
@@ -120,16 +142,14 @@ class TwoRounds:
         """`choose` solves a table in memory."""
         began, parts = clock.now(), self._parts(groups, seed)
         found = list(ordered_map(self._first_round, parts, jobs, scheduler))
-        numbers, table = joined([own[:2] for own in found])
+        numbers, table = joined([(own.numbers, own.table) for own in found])
         if not len(numbers):
             raise InputError("no row that fits the budget adds any value")
         order = np.argsort(numbers)
         numbers, table = numbers[order], table.take(order)
-        weights = np.concatenate([own[2] for own in found])[order] if self.goal == "representative" else None
-        items = Items(located(numbers, table, groups), replace(self.request, scores=weights))
-        second = choose(items)
+        items = Items(located(numbers, table, groups), self.request)
+        second = choose(items, posed := self._second_objective(items, found))
         chosen = table.take(np.array(second.selected, np.int64))
-        posed = pose(items, self.goal)
         tally = partial(self._tally, numbers[second.selected], chosen, posed.metric)
         tallies = list(ordered_map(tally, groups, jobs, scheduler))
         selection = replace(
@@ -157,8 +177,7 @@ class TwoRounds:
             items = Items(located(numbers, table, [group]), self.request)
             rows += items.table.rows(np.flatnonzero(np.isin(numbers, selected)).tolist())
             if self.goal == "representative" and own:
-                points = np.concatenate([own.embedding, items.embedding])
-                loss -= Medoids(points, metric, np.arange(len(points)) >= own.n).value(range(own.n))
+                loss -= Medoids(items.embedding, metric, candidates=own.embedding).value(range(own.n))
             elif self.goal == "covering":
                 matrix, tags = items.required("tags", "covering").tags()
                 costs = np.ones(items.n) if items.costs is None else items.costs

@@ -1,13 +1,16 @@
 """Two rounds over Parquet files report the true value on all rows, and an honest bound."""
 
+from itertools import combinations
+
 import numpy as np
 import pyarrow
 import pyarrow.parquet
 import pytest
 from scipy.spatial.distance import cdist, pdist
 
-from optsum import InputError, select
+from optsum import InputError, select, solve
 from optsum.io.parquet_parts import random_parts, read_part, row_groups
+from optsum.objectives import Medoids
 
 RNG = np.random.default_rng(3)
 POINTS = np.repeat(20 * RNG.normal(size=(4, 3)), 30, axis=0) + RNG.normal(size=(120, 3))
@@ -68,3 +71,15 @@ def test_what_parts_cannot_keep_to_is_refused(folder):
     """A constraint is never dropped."""
     with pytest.raises(InputError, match="working in parts takes"):
         select(folder, 4, include=[3], part_rows=30)
+
+
+@pytest.mark.parametrize(
+    ("metric", "name"), [("euclidean",) * 2, ("cosine",) * 2, ("manhattan", "cityblock")]
+)
+def test_medoids_may_be_chosen_among_other_points(metric, name):
+    """Against enumeration, with a candidate far outside the points."""
+    candidates = np.vstack([POINTS[::17] + 1, [900, -900, 900]])
+    distances = cdist(candidates, POINTS, name)
+    form = Medoids(POINTS, metric, candidates=candidates)
+    best = min(distances[list(items)].min(axis=0).sum() for items in combinations(range(len(candidates)), 3))
+    assert (solve(form, 3).loss, -form([8])) == pytest.approx((best, distances[8].sum()))
