@@ -44,8 +44,6 @@ def entropy(options: argparse.Namespace) -> str:
     for row in published_rows():
         n, s = int(row["n"]), int(row["s"])
         middle = n > 63 and 20 < s < n - 20
-        if middle and s % options.stride:
-            continue
         name = f"21 to {n - 21}" if middle else "all" if n == 63 else "to 20" if s <= 20 else f"from {n - 20}"
         result = optsum.solve(covariance(n), s, progress=partial(matches, row) if middle else None)
         assert not abs(result.value - row["optimum"]) > 1e-5, (n, s)
@@ -232,7 +230,6 @@ def main() -> None:
     parser.add_argument("sections", nargs="*", help=", ".join(SECTIONS))
     parser.add_argument("--limit", type=float, default=10.0, help="seconds, for log-det and design")
     parser.add_argument("--topics", type=int, default=51, help="the smallest ones, for docemb at 100 words")
-    parser.add_argument("--stride", type=int, default=1, help="between the middle counts of entropy")
     options = parser.parse_args()
     use_cpu_clock()
     for name in options.sections or [name for name in SECTIONS if name != "long"]:
