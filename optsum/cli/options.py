@@ -97,27 +97,19 @@ limits = together(
     ),
     seed,
 )
-forced = together(
+# Those that mean the same for sentences and for a table's rows.
+item_constraints = together(
     option(
         "--include", multiple=True, callback=_indices, metavar="I,J", help="Items that must be in, from 0."
     ),
     option("--exclude", multiple=True, callback=_indices, metavar="I,J", help="Items that must be out."),
-)
-constraints = together(
-    forced,
-    option(
-        "--max-items", type=click.IntRange(0), metavar="N", help="The most sentences, besides the budget."
-    ),
-    option(
-        "--min-length", type=click.FloatRange(0), metavar="N", help="The least cost, in the budget's unit."
-    ),
+    option("--max-items", type=click.IntRange(0), metavar="N", help="The most items, besides the budget."),
     option(
         "--group-limit",
         type=click.IntRange(0),
         metavar="N",
         help="The most items from one document or group.",
     ),
-    option("--standalone", is_flag=True, help="Leave out headings, captions and the like, as salience does."),
     option("--group-minimum", type=click.IntRange(0), metavar="N", help="The fewest items from each."),
     option(
         "--limit",
@@ -135,6 +127,13 @@ constraints = together(
         metavar="I,J",
         help="Items of which at most one may be in. Repeatable.",
     ),
+)
+constraints = together(
+    item_constraints,
+    option(
+        "--min-length", type=click.FloatRange(0), metavar="N", help="The least cost, in the budget's unit."
+    ),
+    option("--standalone", is_flag=True, help="Leave out headings, captions and the like, as salience does."),
     option("--tree", type=click.Choice(get_args(TreeName)), help="Choose a sentence only with its parent."),
 )
 text = together(

@@ -20,14 +20,6 @@ if TYPE_CHECKING:
 _READING = ("encoding", "format", "columns", "delimiter", "sheet", "records_field")
 
 
-def _limits(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> list[Any] | None:
-    if wrong := [value for value in values if "=" not in value]:
-        raise click.BadParameter(f"write COLUMN=N, not '{wrong[0]}'")
-    return [
-        (name, click.FLOAT(most)) for name, _, most in (value.rpartition("=") for value in values)
-    ] or None
-
-
 def _verdict(chosen: "Selection") -> str:
     size = f"{len(chosen.selected):,} of {chosen.size:,} rows"
     if chosen.unit != "rows":
@@ -87,18 +79,7 @@ def _write(run: Run, chosen: "Selection", whole_rows: bool, named: dict[str, Any
 @option("--plot", metavar="FILE", help="Draw the chosen among all rows, as .png, .svg or .pdf.")
 @options.solver("exact")
 @options.limits
-@options.forced
-@option("--max-items", type=click.IntRange(0), metavar="N", help="The most rows, besides the budget.")
-@option("--group-limit", type=click.IntRange(0), metavar="N", help="The most rows from one group.")
-@option("--group-minimum", type=click.IntRange(0), metavar="N", help="The fewest rows from each group.")
-@option(
-    "--limit",
-    "limits",
-    multiple=True,
-    callback=_limits,
-    metavar="COLUMN=N",
-    help="A further budget. Repeatable.",
-)
+@options.item_constraints
 @options.embeddings
 @option("--language", metavar="CODE", help="Of the texts. Default: detected.")
 @options.table_reading

@@ -75,3 +75,9 @@ def test_a_bad_cell_is_named_by_its_line(run, cell, cause):
 def test_a_total_is_not_taken_for_an_item(run):
     """It would be an outlier among the rows."""
     assert "t.csv:5: the last row is a total" in run("t.csv", table=TABLE + "Total,6,,\n").stderr
+
+
+def test_the_shared_constraints_apply(run):
+    """Each of them parts the two rows that are best together."""
+    for constraint in (["--conflict", "0,2"], ["--limit", "cost=2"], ["--max-items", "1"]):
+        assert len(run("t.csv", *constraint).stdout.split()) == 1

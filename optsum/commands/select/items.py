@@ -1,6 +1,6 @@
 """Which columns of a table describe, price and name its rows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, get_args
@@ -78,7 +78,8 @@ class Items:
         self.table, self.request, self.n = table, request, table.size
         self.named = {role: self._find(role, asked) for role, asked in request.fields.items()}
         self.taken = {name for own in self.named.values() for name in own}
-        self.taken |= {self._find("limit", own)[0] for own, _ in self._limits if isinstance(own, str)}
+        limited = (own for own, _ in self._limits if isinstance(own, str))
+        self.taken |= {name for own in limited for name in matching(own, tuple(table.columns))}
 
     def _find(self, role: str, asked: Fields) -> list[str]:
         keys = tuple(self.table.columns)
@@ -207,6 +208,7 @@ class Items:
     @cached_property
     def _limits(self) -> list[Any]:
         limits = self.request.constraints.get("limits")
+        limits = list(limits.items()) if isinstance(limits, Mapping) else limits
         pairs = list(limits) if isinstance(limits, list | tuple) else []
         return pairs if all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in pairs) else []
 
@@ -222,9 +224,11 @@ class Items:
         return rules
 
     def _amounts(self, given: Any) -> Any:
-        if isinstance(given, str):
-            return self.table.column(self._find("limit", given)[0]).numbers(signed=False)
-        return given
+        if not isinstance(given, str):
+            return given
+        if given in get_args(RowUnit) and not matching(given, tuple(self.table.columns)):
+            return 1.0 if given == "rows" else self.document.costs(given)
+        return self.table.column(self._find("limit", given)[0]).numbers(signed=False)
 
 
 def _is_bookkeeping(name: str) -> bool:

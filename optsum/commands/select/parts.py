@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from optsum.algorithms.constraints import check_count
-from optsum.algorithms.problem import FIT_TOLERANCE
+from optsum.algorithms.constraints import FIT_TOLERANCE, check_count
 from optsum.commands.select.goals import POINTS, Posed, goal_of, pose
 from optsum.commands.select.items import Items, Request
 from optsum.commands.select.selection import Selection

@@ -55,6 +55,9 @@ def test_constraints_and_units_reach_the_solver():
     assert select(PEOPLE, 2, unit="rows").ids == ["w", "x"]
     assert select(PEOPLE, 5, groups="team", group_limit=1).value == 3
     assert select(PEOPLE, 5, exclude=[2]).ids == ["v", "z"]
+    assert select(PEOPLE, 2, unit="rows", limits={"cost": 4}).ids == ["x", "z"]
+    assert select(PEOPLE, 4, groups="team", group_minimum=1).value == 3
+    assert select(["Cats chase grey mice.", "Dogs bark."], 1, goal="covering", limits={"words": 3}).ids == [1]
     assert select(TAGS, 1).ids == [1]
     assert select(pd.DataFrame({"tags": TAGS}, index=list("ABCDE")), 1).ids == ["B"]
 
