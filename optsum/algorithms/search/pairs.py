@@ -94,10 +94,11 @@ def pair_search(form: Pairs, problem: Problem, run: Run) -> Answer:
     steps = FIRST_STEPS
     while True:
         if search:
-            answer = floored(problem, search.advance(work).answer(), answer)
+            shrinking = swapping and _is_mostly_fixed(search)
+            answer = floored(problem, (search if shrinking else search.advance(work)).answer(), answer)
             if search.finished or settled(problem, run, answer):
                 return answer
-            if swapping and _is_mostly_fixed(search):
+            if shrinking:
                 return floored(problem, _on_free_items(search.reduced_problem(), run, answer), answer)
             if swapping:
                 answer = swap_pairs(
