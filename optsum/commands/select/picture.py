@@ -66,12 +66,25 @@ def draw(posed: Posed, selected: list[int], ids: Sequence[Any], title: str) -> F
         axis = figure.subplots()
         size = float(np.clip(8000 / max(len(rest), 1), 2, 18))
         axis.scatter(
-            *rest.T, s=size, c=style.GREY, alpha=0.4, linewidths=0, label=name, rasterized=len(rest) > 2000
+            rest[:, 0],
+            rest[:, 1],
+            s=size,
+            c=style.GREY,
+            alpha=0.4,
+            linewidths=0,
+            label=name,
+            rasterized=len(rest) > 2000,
         )
         few = len(selected) <= _MOST_NAMED
         colour = style.pen(1)["color"]
         axis.scatter(
-            *chosen.T, s=42 if few else 16, c=colour, edgecolors="white", linewidths=0.6, label="chosen"
+            chosen[:, 0],
+            chosen[:, 1],
+            s=42 if few else 16,
+            c=colour,
+            edgecolors="white",
+            linewidths=0.6,
+            label="chosen",
         )
         plate = {"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.8}
         for own, point in zip(ids if few else (), chosen):
