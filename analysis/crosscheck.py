@@ -18,6 +18,7 @@ import numpy as np
 from analysis.common import publish, table
 from analysis.random_problems import KINDS, LARGE_KINDS, Case, random_case
 from optsum.algorithms.constraints import Infeasible
+from optsum.algorithms.problem import Run
 from optsum.algorithms.result import Result
 from optsum.algorithms.search import general
 from optsum.algorithms.search.long import core
@@ -25,6 +26,7 @@ from optsum.algorithms.search.overlap import dinkelbach
 from optsum.algorithms.solve import run_solver
 from optsum.errors import NotApplicable, Singular
 from optsum.registry import find_solver
+from optsum.task import solve_cover
 
 BACKENDS = ("cbc", "scip", "highs", "cp-sat", "pulp")
 _SLOW_KINDS = ("compression", "divergences", "overlap", "oracle", "branching")  # get a third of a share
@@ -50,6 +52,28 @@ def check(case: Case, solver: str, gap: float = 0.0, time_limit: float = 30.0) -
         return Verdict("failed", repr(error))
     if fault := false_claim(case, result, precision=2e-9 if solver in BACKENDS else 2e-13):
         return Verdict("wrong", fault)
+    return Verdict("proven" if result.status == "optimal" else "unproven")
+
+
+def check_cover(case: Case, seed: int) -> Verdict:
+    """The cheapest cover of some set's value. It is no dearer than that set, so it is among the case's."""
+    if not len(case.sets):
+        return Verdict("skipped")
+    problem, values = case.pose().with_budget(np.inf), case.function.values(case.sets)
+    target = np.quantile(values, [1.0, 0.8, 0.5][seed % 3], method="lower")
+    near = 1e-10 * max(abs(target), abs(problem.form.empty_value))
+    spent = case.sets @ problem.costs
+    try:
+        result = solve_cover(problem, find_solver("exact"), Run.start(30.0), None, float(target))
+    except NotApplicable:
+        return Verdict("skipped")
+    except Exception as error:
+        return Verdict("failed", repr(error))
+    least = spent[values >= target].min() * (1 + 1e-11)
+    if result.value < target - near or not problem.feasible(result.selected):
+        return Verdict("wrong", f"{result.selected} is no cover")
+    if result.lower_bound > least or (result.greedy and result.greedy.lower_bound > least):
+        return Verdict("wrong", f"a cover costs {least}, which is below the bound")
     return Verdict("proven" if result.status == "optimal" else "unproven")
 
 
@@ -98,6 +122,8 @@ def verdicts(case: Case, seed: int, backend_share: float = _BACKEND_SHARE) -> It
         yield "exact", check(case, "exact")
         if rng.random() < _GAP_SHARE:
             yield "gap", check(case, "search", gap=0.1)
+    if seed % 7 == 0 and case.sets.shape[1] < 15 and case.function.form.merges:
+        yield "cover", check_cover(case, seed)
     if rng.random() < backend_share:
         backend = BACKENDS[rng.integers(len(BACKENDS))]
         yield backend, check(case, backend, time_limit=_BACKEND_SECONDS)
@@ -125,7 +151,10 @@ def main() -> None:
     parser.add_argument("--backend-share", type=float, default=_BACKEND_SHARE, help="of the cases")
     parser.add_argument("--publish", action="store_true", help="write the tables into analysis/crosscheck.md")
     options = parser.parse_args()
-    by_kind, by_solver = defaultdict(Counter), {name: Counter() for name in ("exact", "gap", *BACKENDS)}
+    by_kind, by_solver = (
+        defaultdict(Counter),
+        {name: Counter() for name in ("exact", "gap", "cover", *BACKENDS)},
+    )
     seed = options.seed
     try:
         for seed in range(options.seed, options.seed + options.count):

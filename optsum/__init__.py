@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from optsum.io.parallel import translated as translated
     from optsum.report.page import write_report as write_report
     from optsum.solving import best_sets as best_sets
+    from optsum.solving import certify as certify
+    from optsum.solving import cover as cover
+    from optsum.solving import frontier as frontier
     from optsum.solving import solve as solve
 
 # Imported on first use, so that `optsum --help` loads no numerical library.
@@ -30,12 +33,15 @@ _HOMES = {
     "Instance": "instance",
     "Result": "algorithms.result",
     "best_sets": "solving",
+    "certify": "solving",
     "check": "commands.check.function",
     "check_instances": "commands.check.instances",
     "compare": "commands.compare.run",
     "correlate": "commands.correlate",
+    "cover": "solving",
     "evaluate": "commands.evaluate",
     "fit": "commands.fit",
+    "frontier": "solving",
     "generate": "commands.generate.families",
     "oracle": "commands.oracle",
     "select": "commands.select.function",

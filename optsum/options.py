@@ -60,6 +60,7 @@ class PlainOptions(TextOptions, ReadingOptions, total=False):
     standalone: bool | None
     time_limit: float | None
     gap: float | None
+    cover: float | None
     seed: int | None
     include: Iterable[int] | None
     exclude: Iterable[int] | None

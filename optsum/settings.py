@@ -39,6 +39,7 @@ class Settings:
     query: str | None = None  # None: the instance's own, if it has one
     time_limit: float | None = None  # None: the default, which never stops greedy
     gap: float = 0.0
+    cover: float | None = None  # seek the cheapest set with this share of the most value
     seed: int = 0
     include: tuple[int, ...] = ()
     exclude: tuple[int, ...] = ()

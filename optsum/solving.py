@@ -1,18 +1,25 @@
 """The Python entry points for a set function."""
 
+import math
 from collections.abc import Iterable
-from typing import Any, Unpack
+from dataclasses import dataclass
+from typing import Any, Unpack, cast
 
+from optsum.algorithms.cheapest import Cover
 from optsum.algorithms.constraints import Constraints
 from optsum.algorithms.limits import check_limits
-from optsum.algorithms.problem import Problem
+from optsum.algorithms.problem import Problem, Run
 from optsum.algorithms.progress import Listener, ProgressLines
 from optsum.algorithms.ranking import Ranking, ranked_sets
 from optsum.algorithms.result import Result
 from optsum.algorithms.solve import run_solver
+from optsum.algorithms.sweep import Frontier, sweep
+from optsum.algorithms.tolerance import noise
 from optsum.errors import InputError, unknown_name
+from optsum.forms.arrays import read_once
 from optsum.forms.base import Form
 from optsum.registry import SolverLike, find_solver
+from optsum.task import solve_cover
 
 
 def _problem(objective: Form, budget: float, costs: Any, constraints: Constraints) -> Problem:
@@ -103,3 +110,102 @@ def best_sets(
         raise InputError(f"ranking sets takes an exact solver, not {chosen.typed}")
     problem = _problem(objective, budget, costs, constraints)
     return ranked_sets(problem, chosen.bind(None), cap if k is None else k, k is None, time_limit)
+
+
+def cover(
+    objective: Form,
+    costs: Any = None,
+    solver: str = "exact",
+    *,
+    share: float | None = None,
+    target: float | None = None,
+    time_limit: float | None = None,
+    gap: float = 0.0,
+    seed: int = 0,
+    **constraints: Unpack[Constraints],
+) -> Cover:
+    """The cheapest set on which a monotone `objective` reaches `target`, or a `share` (1) of its most.
+
+    `solver` is `greedy` or an exact one, and `gap` is a share of the cost. The other parameters are
+    those of `solve`.
+
+    >>> from optsum.objectives import Coverage
+    >>> result = cover(Coverage.from_sets([[0, 1, 2], [3, 4, 5], [0, 1, 3, 4]]))
+    >>> result.selected, result.lower_bound, result.greedy.cost
+    ([0, 1], 2.0, 3.0)
+    """
+    check_limits(time_limit, gap, seed)
+    problem = _problem(objective, math.inf, 1.0 if costs is None else costs, constraints)
+    return solve_cover(problem, find_solver(solver), Run.start(time_limit, gap, seed), share, target)
+
+
+def frontier(
+    objective: Form,
+    budgets: Iterable[float],
+    costs: Any = None,
+    solver: SolverLike = "exact",
+    *,
+    time_limit: float | None = None,
+    gap: float = 0.0,
+    seed: int = 0,
+    **constraints: Unpack[Constraints],
+) -> Frontier:
+    """A result for each of `budgets`, with greedy's beside it. The parameters are `solve`'s, for each budget.
+
+    >>> from optsum.objectives import Additive
+    >>> [result.value for result in frontier(Additive([6, 5, 5]), [5, 10], costs=[6, 5, 5])]
+    [5.0, 10.0]
+    """
+    check_limits(time_limit, gap, seed)
+    if not isinstance(budgets, Iterable) or not (budgets := list(budgets)):
+        raise InputError("budgets must be a list of one or more numbers")
+    costs, rules = read_once(costs), {name: read_once(rule) for name, rule in constraints.items()}
+    problems = [_problem(objective, budget, costs, cast(Constraints, rules)) for budget in budgets]
+    return sweep(problems, find_solver(solver).bind(None), time_limit, gap, seed)
+
+
+@dataclass(repr=False)
+class Certified(Result):
+    """A result for a given set. `better` is one for a better set, if any was found."""
+
+    better: Result | None = None
+
+
+def certify(
+    objective: Form,
+    selected: Iterable[int],
+    budget: float | None = None,
+    costs: Any = None,
+    solver: SolverLike = "exact",
+    *,
+    time_limit: float | None = None,
+    gap: float = 0.0,
+    **constraints: Unpack[Constraints],
+) -> Certified:
+    """How near the optimum `selected` is proven to be, under `budget` (default: its own cost).
+
+    The other parameters are those of `solve`.
+
+    >>> from optsum.objectives import Additive
+    >>> result = certify(Additive([6, 5, 5]), [0], 10, costs=[6, 5, 5])
+    >>> result.ratio_at_least, result.better.selected
+    (0.6, [1, 2])
+    """
+    check_limits(time_limit, gap)
+    selected, costs = read_once(selected), read_once(costs)
+    if budget is None:
+        free = _problem(objective, math.inf, 1.0 if costs is None else costs, {})
+        budget = free.cost(free.checked_set(selected, "selected"))
+    problem = _problem(objective, budget, costs, constraints)
+    given = problem.checked_set(selected, "selected")
+    best, value = (
+        run_solver(problem, find_solver(solver).bind(None), time_limit, gap, start=given),
+        problem.value(given),
+    )
+    own = {"selected": given, "order": given, "value": value, "cost": problem.cost(given), "guarantee": None}
+    if best.value - noise(best.value) <= value:
+        return Certified(
+            **vars(best) | own | {"upper_bound": best.upper_bound and max(best.upper_bound, value)}
+        )
+    note = f"{best.note} The set in `better` is worth {best.value:.6g}.".strip()
+    return Certified(**vars(best) | own | {"status": "feasible", "note": note}, better=best)

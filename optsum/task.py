@@ -5,8 +5,9 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from optsum.algorithms.cheapest import Cover, cheapest_cover
 from optsum.algorithms.constraints import Constraints
-from optsum.algorithms.problem import Problem
+from optsum.algorithms.problem import Problem, Run
 from optsum.algorithms.result import Result
 from optsum.algorithms.solve import run_solver
 from optsum.errors import InputError, NotApplicable, unknown_name
@@ -54,7 +55,7 @@ class Task:
         its_unit = "cost" if instance.costs is not None else own_unit or self.unit
         if budget is None and (own_costs or self.unit == its_unit):
             budget = instance.budget
-        if budget is None and instance.numeric is not None:
+        if budget is None and instance.numeric is not None and self.settings.cover is None:
             raise InputError("there is no budget; give one in the file or with --budget")
         budget = DEFAULT_BUDGETS.get(self.unit, DEFAULT_BUDGETS["words"]) if budget is None else budget
         if not 0 <= budget < np.inf:
@@ -207,6 +208,11 @@ class Task:
         if not self.suits(objective, solver):
             raise NotApplicable(f"{solver.typed} cannot compress sentences; use greedy or an exact solver")
         settings = self.settings
+        if settings.cover is not None:
+            posed = self.problem(objective)
+            problem = Problem(posed.form, np.inf, posed.costs, self.constraints)
+            run = Run.start(settings.time_limit, settings.gap, settings.seed)
+            return solve_cover(problem, solver, run, settings.cover, None)
         return run_solver(
             self.problem(objective), solver.bind(self), settings.time_limit, settings.gap, settings.seed
         )
@@ -215,6 +221,16 @@ class Task:
         """Everything behind a number on this task, with `more` settings of the caller's own."""
         named = {key: value for key, value in (("objective", objective), ("solver", solver)) if value}
         return Signature.of(**named, budget=self.budget, unit=self.unit, **more) | self.settings.signature
+
+
+def solve_cover(
+    problem: Problem, solver: Solver, run: Run, share: float | None, target: float | None
+) -> Cover:
+    """The cheapest cover by `greedy` or an exact solver."""
+    if not solver.exact and solver.typed != "greedy":
+        raise NotApplicable(f"{solver.typed} needs a budget; a cover takes greedy or an exact solver")
+    function, own = solver.bind(None) if solver.exact else None, solver.typed in ("exact", "search")
+    return cheapest_cover(problem, run, function, own_search=own, share=share, target=target)
 
 
 def _intersection(first: Problem, second: Problem) -> Problem:

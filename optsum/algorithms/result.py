@@ -84,9 +84,11 @@ class Result:
         renamed = {"value": "loss", "upper_bound": "loss_bound"} if self.is_loss else {}
         return tuple(renamed.get(name, name) for name in _SHOWN)
 
+    _title = "Result"
+
     def __repr__(self) -> str:
         names = (*self._shown, "note") if self.note else self._shown
-        return f"Result({', '.join(f'{name}={getattr(self, name)!r}' for name in names)})"
+        return f"{self._title}({', '.join(f'{name}={getattr(self, name)!r}' for name in names)})"
 
     def _repr_html_(self) -> str:
         rows = []

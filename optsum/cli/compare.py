@@ -44,7 +44,8 @@ def _overview(tally: "Tally") -> str:
         rows.append([objective, *[""] * 7])
         rows += [[f"  {solver}", *_cells(line)] for solver, line in lines.items()]
     text = table(["objective, solver", "runs", "mean", "worst", "optimal", "guarantee", "held", "time"], rows)
-    text += "\n\nmean, worst: value / optimum. guarantee: the weakest that applied. time: mean."
+    text += f"\n\nmean, worst: {'least cost / cost' if tally.covers else 'value / optimum'}."
+    text += " guarantee: the weakest that applied. time: mean."
     if any(line.unproven for lines in tally.lines.values() for line in lines.values()):
         text += "\n> and <: some optimum is unproven, and an upper bound stands in for it."
     for objective, lines in tally.lines.items():
@@ -60,9 +61,8 @@ def _details(rows: list[Row]) -> str:
     for row in rows:
         if (problem := (row["instance"], row["objective"], row["budget"])) != last:
             optimum = "not proven" if row["optimum"] is None else f"{row['optimum']:.6g}"
-            cells.append(
-                f"{row['instance']}, {row['objective']}, budget {row['budget']:g}: optimum {optimum}"
-            )
+            aim = f"cost to reach {row['target']:g}" if "target" in row else f"budget {row['budget']:g}"
+            cells.append(f"{row['instance']}, {row['objective']}, {aim}: optimum {optimum}")
             last = problem
         ratio = row["ratio_at_least"]
         share = "" if ratio is None else f"{'>' if row['ratio'] is None else ''}{ratio:.4f}"
@@ -72,9 +72,9 @@ def _details(rows: list[Row]) -> str:
             verdicts.append(f"{row['guarantee']:.3f} {held}")
         elif row["status"] == "optimal":
             verdicts.append("proven")
-        verdict = ", ".join(verdicts)
+        verdict, figure = ", ".join(verdicts), row["cost" if "target" in row else "value"]
         cells.append(
-            f"  {row['solver']:<16}{row['value']:>12.6g}{share:>9}{duration(row['seconds']):>10}  {verdict}"
+            f"  {row['solver']:<16}{figure:>12.6g}{share:>9}{duration(row['seconds']):>10}  {verdict}"
         )
     return "\n".join(escaped(line).rstrip() for line in cells) + "\n\n"
 
@@ -84,6 +84,7 @@ def _details(rows: list[Row]) -> str:
 @options.objective("those that suit each instance", many=True)
 @options.solver("greedy, enumerate, apxopt, exact, and cbc where it is quick", many=True)
 @options.budget(many=True)
+@options.cover
 @running("table", "jsonl", "csv", "parquet")
 @click.option("--report", metavar="FILE", help="Also write the bound-analysis report, as .html or .md.")
 @click.option(

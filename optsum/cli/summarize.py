@@ -5,13 +5,21 @@ from typing import Unpack
 import click
 
 from optsum.cli import options
-from optsum.cli.printing import duration, proof, say
+from optsum.cli.printing import duration, say
 from optsum.cli.running import Run, running
 from optsum.io.row_fields import Row
 from optsum.options import Options
 
 
 def _verdict(row: Row) -> str:
+    if "target" in row:
+        proof = (
+            "proven the least"
+            if row["status"] == "optimal"
+            else f"at least {row['lower_bound']:g} are needed"
+        )
+        reached = f"{row['objective']} = {row['value']:.6g} reaches {row['target']:.6g}"
+        return f"{reached} in {row['cost']:g} {row['unit']}, {proof} ({duration(row['seconds'])})"
     claim = proof(row["status"], row["ratio_at_least"], row["gap"])
     size = f"{row['cost']:g} of {row['budget']:g} {row['unit']}"
     verdict = f"{row['objective']} = {row['value']:.6g}, {claim} ({size}, {duration(row['seconds'])})"
@@ -31,6 +39,7 @@ def _text(row: Row) -> str:
 @options.objective("salience")
 @options.solver("exact")
 @options.budget()
+@options.cover
 @running("text", "jsonl", "csv", "parquet")
 @click.option("--show-aspects", is_flag=True, help="Mark each sentence with its aspect and polarity.")
 @options.solving

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, cast
 
+from optsum.algorithms.cheapest import Cover
 from optsum.algorithms.result import Result, ratio
 from optsum.errors import InputError, NotApplicable, SolverError
 from optsum.instance import Instance
@@ -38,6 +39,9 @@ def result_row(task: Task, objective: Objective, solver: Solver, result: Result)
     problem = task.problem(objective)
     fields = {name: getattr(result, name) for name in _FROM_RESULT}
     fields.update(items=problem.n, method=result.method or None, note=result.note or None)
+    if isinstance(result, Cover):  # in a row, ratios and guarantees are shares
+        fields.update(target=result.target, lower_bound=result.lower_bound, budget=None)
+        fields["guarantee"] = result.guarantee and 1 / result.guarantee
     own = problem.form.describe(result.selected)
     if "selected" in own:  # the form has more items than the row shows
         fields["order"] = [item for item in result.order if item in own["selected"]]
@@ -46,11 +50,30 @@ def result_row(task: Task, objective: Objective, solver: Solver, result: Result)
     return new_row(task, objective, solver, fields | own)
 
 
+def _relate_covers(rows: Sequence[Any]) -> None:
+    """The optimum is the least cost, and a ratio is that over the row's own cost."""
+    least = min(row["cost"] for row in rows)
+    for row in rows:
+        if row["lower_bound"] > least * (1 + 1e-8):
+            reason = f"claimed that no cover costs less than {row['lower_bound']:.12g}, but one does"
+            row.update({"status": "failed", "reason": reason, "lower_bound": 0.0})
+    optimum = least if any(row["status"] == "optimal" for row in rows) else None
+    bound = min(max(row["lower_bound"] for row in rows), least)
+    for row in rows:
+        row.update(optimum=optimum, gap=row["cost"] - bound, ratio_at_least=ratio(bound, row["cost"]))
+        row["ratio"] = None if optimum is None else ratio(optimum, row["cost"])
+        if row["guarantee"] is not None:
+            promised = (row["guarantee"] - 1e-9) * row["cost"]
+            row["held"] = False if least < promised else True if bound >= promised else None
+
+
 def relate(rows: Sequence[ResultRow], has_ratio: bool) -> None:
     """Fill in what the rows of one problem say about each other. A disproved claim fails its row."""
     solved = [(row, row["value"]) for row in rows if row["value"] is not None]
     if not solved:
         return
+    if "target" in solved[0][0]:
+        return _relate_covers([row for row, _ in solved])
     winner, best = max(solved, key=lambda pair: pair[1])
     for row, _ in solved:
         if (bound := row["upper_bound"]) is not None and bound < best - 1e-8 * abs(best) - 1e-300:

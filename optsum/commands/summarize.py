@@ -58,13 +58,15 @@ def objective_for(
 
 
 def summarize_task(task: Task, objective: "ObjectiveLike | None", solver: SolverLike) -> Summary:
-    aim, chosen = objective_for(task.instance, objective), find_solver(solver)
+    default = DEFAULT_OBJECTIVE if task.settings.cover is None else "concepts"
+    aim, chosen = objective_for(task.instance, objective, default), find_solver(solver)
 
     def summary(result: Result) -> Summary:
         row = result_row(task, aim, chosen, result)
         row["note"] = " ".join(filter(None, [row["note"], task.query_warning()])) or None
         relate([row], result.has_ratio)
-        return Summary(**vars(result), sentences=row["sentences"] or [], row=dict(row))
+        shared = {name: own for name, own in vars(result).items() if name in Result.__dataclass_fields__}
+        return Summary(**shared, sentences=row["sentences"] or [], row=dict(row))
 
     try:
         return summary(task.solve(aim, chosen))

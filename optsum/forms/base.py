@@ -58,6 +58,11 @@ class Form(ABC):
         return self.submodular
 
     @property
+    def slow(self) -> bool:
+        """Whether gains have proved so dear that none should be spent on a tighter bound."""
+        return False
+
+    @property
     def normalized(self) -> bool:
         return self.empty_value == 0
 
@@ -254,6 +259,10 @@ class Mixture(Sum):
     @cached_property
     def empty_value(self) -> float:
         return sum(weight * form.empty_value for weight, form in self.parts)
+
+    @property
+    def slow(self) -> bool:
+        return any(form.slow for _, form in self.parts)
 
     @property
     def has_ratio(self) -> bool:

@@ -39,6 +39,8 @@ class ResultRow(TypedDict):
     note: str | None
     signature: str
     format_version: int
+    target: NotRequired[float]  # this and the next only for a cover
+    lower_bound: NotRequired[float]
     misstep: NotRequired[dict[str, Any] | None]
 
 

@@ -68,6 +68,11 @@ def _record(row: Row) -> tuple[Any, ...]:
     for name in ("rouge", "misstep"):
         if not isinstance(row.get(name) or {}, dict):
             raise ValueError(f"'{name}' must be a JSON object, not {row[name]!r:.40}")
+    if row.get("target") is not None:  # a cover is judged as a loss is, by minus its cost
+        row = row | {
+            "value": -_number(row, "cost"),
+            "optimum": None if row.get("optimum") is None else -_number(row, "optimum"),
+        }
     scores, held = row.get("rouge") or {}, row.get("held")
     return (
         *["" if (text := row.get(name)) is None else sys.intern(str(text)) for name in _TEXTS],
@@ -128,7 +133,9 @@ def load(results: Any) -> pd.DataFrame:
     frame.loc[~frame.solved, ["ratio", "ratio_at_least", "gap"]] = np.nan
     best = frame.groupby("problem").value.transform("max")
     frame["unproven"] = frame.ratio.isna() & frame.ratio_at_least.notna()
-    frame["ratio_at_most"] = (frame.value / best).where(best > 0, 1.0).where(frame.unproven)
+    frame["ratio_at_most"] = (
+        (frame.value / best).where(best > 0, (best / frame.value).where(best < 0, 1.0)).where(frame.unproven)
+    )
 
     solvers = frame.solver.unique()
     frame["exact"] = frame.solver.isin([name for name in solvers if solver_traits(name).kind == "exact"])

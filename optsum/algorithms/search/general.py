@@ -8,14 +8,17 @@ from optsum.algorithms.bounds.lagrangian.rounding import LARGE
 from optsum.algorithms.heuristics import swaps
 from optsum.algorithms.heuristics.greedy import greedy_floor
 from optsum.algorithms.problem import Answer, Problem, Run
+from optsum.algorithms.quotas import quota_rows
 from optsum.algorithms.search import concave
 from optsum.algorithms.search.counts import search_by_count
 from optsum.algorithms.search.knapsack import GLANCE, is_knapsack, knapsack_search
 from optsum.algorithms.search.lagrangian import lagrangian_search
+from optsum.algorithms.search.lazy import lazy_search
 from optsum.algorithms.search.long.search import long_search, suits
 from optsum.algorithms.search.marginal import marginal_search
 from optsum.errors import NotApplicable, SolverError
 from optsum.forms.diversity import MaxSumDiversity
+from optsum.forms.oracle import Oracle
 
 # Visits to each entry under subgradient steps: for any selection, and for one of _LONG items.
 _FIRST_EFFORT, _EFFORT = 300, 3e4
@@ -42,7 +45,7 @@ def prove(problem: Problem, run: Run, hand_over: bool = True) -> Answer:
     if not applies(problem) and not suits(form):
         return by_relaxation(problem, run) if concave.applies(problem) else by_gains(problem, run)
     # A small problem is mostly proven at once, and then greedy's own answer is of no use.
-    floor = greedy_floor(problem, run) if form.size > min(LARGE, HUGE) else None
+    floor = greedy_floor(problem, run) if form.size > min(LARGE, HUGE) or len(quota_rows(problem)) else None
     if floor and _is_long(problem, floor, _LONG if form.size < HUGE else 0):
         return long_search(problem, run, floor)
     if not applies(problem):  # greedy has missed a minimum
@@ -99,6 +102,8 @@ def by_program(backend: str, problem: Problem, run: Run, floor: Answer | None = 
 
 def by_gains(problem: Problem, run: Run, prune: bool = True) -> Answer:
     floor = greedy_floor(problem, run)
+    if prune and isinstance(problem.form, Oracle) and problem.form.submodular and problem.space.packing:
+        return floored(problem, lazy_search(problem, run, floor), floor)
     return floored(problem, marginal_search(problem, run, floor.selected, prune), floor)
 
 

@@ -25,6 +25,8 @@ _CBC_OBJECTIVES, _CBC_ENTRIES = ("rouge", "concepts", "coverage"), 600
 
 
 def _default_solvers(task: Task, objective: Objective) -> list[Solver]:
+    if task.settings.cover is not None:
+        return [find_solver("greedy"), find_solver("exact")]
     names = ["greedy", "enumerate", *(["apxopt"] if task.instance.references else []), "exact"]
     with suppress(NotApplicable):  # then each solver gets a skipped row
         form = task.problem(objective).form
@@ -81,7 +83,7 @@ def _compare(
             finally:
                 if any(row["value"] is not None for row in group):
                     relate(group, task.problem(objective).form.has_ratio)
-            if missteps:
+            if missteps and settings.cover is None:
                 add_missteps(task, objective, group)
         except KeyboardInterrupt:
             raise Interrupted(rows + group) from None

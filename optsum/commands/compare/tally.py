@@ -38,7 +38,8 @@ class Line:
             self.unproven += row["optimum"] is None
         if row["optimum"] is not None:
             self.known += 1
-            self.optimal += row["value"] >= row["optimum"] - 1e-9 * abs(row["optimum"])
+            short = row["cost"] - row["optimum"] if "target" in row else row["optimum"] - row["value"]
+            self.optimal += short <= 1e-9 * abs(row["optimum"])
         if row["guarantee"] is not None:
             self.guarantee = min(self.guarantee, row["guarantee"])
             self.held[row["held"]] += 1
@@ -49,11 +50,13 @@ class Tally:
         self.lines: dict[str, dict[str, Line]] = defaultdict(lambda: defaultdict(Line))
         self.unsolved: Counter[tuple[str, str, str, str]] = Counter()  # status, objective, solver, reason
         self.violations: list[Row] = []
+        self.covers = False  # the rows seek the least cost
 
     def add(self, row: Row) -> None:
         if row["status"] in ("skipped", "failed"):
             self.unsolved[row["status"], row["objective"], row["solver"], row["reason"]] += 1
             return
         self.lines[row["objective"]][row["solver"]].add(row)
+        self.covers |= "target" in row
         if row["held"] is False:
             self.violations.append(row)
