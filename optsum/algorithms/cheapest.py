@@ -90,7 +90,8 @@ class _Hunt:
 
     def __init__(self, problem: Problem, run: Run, target: float) -> None:
         self.problem, self.run, self.target = problem, run, target
-        self.spare = min(_SPARE * max(abs(target), abs(problem.form.empty_value)), 0.25)
+        size = max(abs(target), abs(problem.form.empty_value)) or 1.0
+        self.spare = max(min(_SPARE * size, 0.25), 10 * NOISE * size)  # below 1 as far as rounding allows
         self.unit = _cost_unit(problem.costs)
         self.selected: list[int] | None = None
         self.cost, self.lower_bound = math.inf, 0.0

@@ -96,3 +96,9 @@ def test_certify_judges_the_given_set():
     assert optsum.certify(form, [0], costs=costs).status == "optimal"
     with pytest.raises(InputError, match="over the budget"):
         optsum.certify(form, [0, 1], 10, costs)
+
+
+def test_targets_of_zero_and_of_huge_values():
+    """A set worth exactly the target counts, though the search seeks sets above a floor."""
+    assert optsum.cover(Additive([1, 0, 0]), [6, 4, 5], target=0, min_cost=4).selected == [1]
+    assert optsum.cover(Additive([1e17 / 3] * 3 + [1e17 / 7]), [1, 1, 1, 9], target=1e17).cost == 3

@@ -46,19 +46,21 @@ def _grow(
     n, partial = len(space.costs), begin(f, space, state)
     queue = new_queue(np.zeros(n), np.full(n, -1, np.int64), space.costs, deadline)
     missing, largest = np.zeros(n + 1), 0.0
+    if partial.state[-1] <= spare:
+        partial.state[-1] = 0.0
     for item in range(n):
         if partial.free[item] and not expired(queue.timer):
             refresh(f, queue, partial, item)
             largest = max(largest, queue.gains[item])
     load(queue, partial, space, partial.room[0])
     while True:
-        if partial.state[-1] <= spare:
-            partial.state[-1] = 0.0
         missing[partial.size[0]] = partial.state[-1]
         item = choose(f, space, partial, queue, lazy, False)
         if item < 0:
             return partial.items[: partial.size[0]], missing[: partial.size[0] + 1], largest
         push(f, space, partial, item, queue.gains[item])
+        if partial.state[-1] <= spare:
+            partial.state[-1] = 0.0
 
 
 def _has_whole_gains(form: Form) -> bool:
