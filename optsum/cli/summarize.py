@@ -13,13 +13,13 @@ from optsum.options import Options
 
 def _verdict(row: Row) -> str:
     if "target" in row:
-        proof = (
+        least = (
             "proven the least"
             if row["status"] == "optimal"
             else f"at least {row['lower_bound']:g} are needed"
         )
         reached = f"{row['objective']} = {row['value']:.6g} reaches {row['target']:.6g}"
-        return f"{reached} in {row['cost']:g} {row['unit']}, {proof} ({duration(row['seconds'])})"
+        return f"{reached} in {row['cost']:g} {row['unit']}, {least} ({duration(row['seconds'])})"
     claim = proof(row["status"], row["ratio_at_least"], row["gap"])
     size = f"{row['cost']:g} of {row['budget']:g} {row['unit']}"
     verdict = f"{row['objective']} = {row['value']:.6g}, {claim} ({size}, {duration(row['seconds'])})"
