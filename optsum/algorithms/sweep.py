@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from optsum.algorithms.heuristics.greedy import greedy
@@ -9,13 +10,21 @@ from optsum.algorithms.problem import Problem
 from optsum.algorithms.result import Result, ratio
 from optsum.algorithms.solve import Solver, run_solver
 
+_LONG = 30  # items; a shorter selection is proven no sooner for being given a start
+
 
 class Frontier(list[Result]):
     """A result for each of `budgets`, and in `greedy` that solver's."""
 
-    def __init__(self, budgets: Sequence[float], results: Sequence[Result], greedy: Sequence[Result]) -> None:
+    def __init__(
+        self, problems: Sequence[Problem], results: Sequence[Result], time_limit: float | None
+    ) -> None:
         super().__init__(results)
-        self.budgets, self.greedy = list(budgets), list(greedy)
+        self.budgets, self._problems, self._time_limit = [p.budget for p in problems], problems, time_limit
+
+    @cached_property
+    def greedy(self) -> list[Result]:
+        return [run_solver(problem, greedy, self._time_limit) for problem in self._problems]
 
     def to_pandas(self) -> Any:
         """One row for each budget. `greedy_ratio` is greedy's value over the best found."""
@@ -67,7 +76,8 @@ def _trimmed(problem: Problem, selected: list[int]) -> list[int]:
 
 
 def _bounded(result: Result, bound: float | None) -> Result:
-    if bound is None or result.status == "optimal" or (result.upper_bound or bound) < bound:
+    own = result.upper_bound
+    if bound is None or (own is not None and own <= bound):
         return result
     return replace(result, upper_bound=max(bound, result.value), form=vars(result)["form"])
 
@@ -76,7 +86,6 @@ def sweep(
     problems: Sequence[Problem], solver: Solver, time_limit: float | None, gap: float, seed: int
 ) -> Frontier:
     """For problems that differ in their budgets alone. It goes from the largest down."""
-    quick = [run_solver(problem, greedy, time_limit) for problem in problems]
     results: dict[int, Result] = {}
     above = None
     for place in sorted(range(len(problems)), key=lambda place: -problems[place].budget):
@@ -86,8 +95,9 @@ def sweep(
         elif above.status == "optimal" and problem.feasible(above.selected):
             result = replace(above, seconds=0.0, form=problem.form)
         else:
-            starts = [quick[place].selected, _trimmed(problem, above.selected)]
-            start = max(filter(problem.feasible, starts), key=problem.value)
+            start = None
+            if above.status != "optimal" or len(above.selected) >= _LONG:
+                start = trimmed if problem.feasible(trimmed := _trimmed(problem, above.selected)) else None
             result = _bounded(
                 run_solver(problem, solver, time_limit, gap, seed, start=start), above.upper_bound
             )
@@ -103,4 +113,4 @@ def sweep(
             found = {name: getattr(below, name) for name in ("selected", "value", "cost", "order")}
             results[place] = replace(result, **found, form=problems[place].form)
         below = results[place]
-    return Frontier([problem.budget for problem in problems], [results[p] for p in sorted(results)], quick)
+    return Frontier(problems, [results[place] for place in sorted(results)], time_limit)

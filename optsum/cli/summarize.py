@@ -5,7 +5,7 @@ from typing import Unpack
 import click
 
 from optsum.cli import options
-from optsum.cli.printing import duration, say
+from optsum.cli.printing import duration, proof, say
 from optsum.cli.running import Run, running
 from optsum.io.row_fields import Row
 from optsum.options import Options
