@@ -17,6 +17,8 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 import optsum
 from analysis.common import data, publish, table, use_cpu_clock
 from analysis.mip_baseline import HEADER, compare_with_mip
+from optsum.algorithms import isolation
+from optsum.algorithms.mip import backends
 from optsum.algorithms.problem import Problem
 from optsum.io.instances import read_instances
 from optsum.objectives import Coverage
@@ -78,15 +80,25 @@ def _rules(task):
     }
 
 
+def _in_this_process(function, arguments, _seconds, meanwhile=None):
+    """Run a back end where its CPU time can be read. It stops by the wall clock, so it gets longer."""
+    if function is not backends.solve:
+        return function(*arguments)
+    (backend, program, seconds, folder), began = arguments, time.process_time()
+    outcome = function(backend, program, 3 * seconds, folder)
+    return outcome._replace(seconds=min(outcome.seconds, time.process_time() - began))
+
+
 def constraints(options):
+    isolation.call = _in_this_process
     tasks, rows = [(task, _rules(task)) for task in _tasks(options.every)], []
     for objective in options.names or OBJECTIVES:
-        for name in tasks[0][1]:
+        for name in options.rule or tasks[0][1]:
             aim = find_objective(objective)
             problems = [
                 Problem(task.problem(aim).form, 100, task.costs, rules[name]) for task, rules in tasks
             ]
-            rows.append([objective, name, *compare_with_mip(problems, sample=options.sample)])
+            rows.append([objective, name, *compare_with_mip(problems, options.limit, options.sample)])
             print(rows[-1], flush=True)
     return table(["objective", "constraint", *HEADER], rows)
 
@@ -117,6 +129,8 @@ if __name__ == "__main__":
     parser.add_argument("--mip", action="store_true")
     parser.add_argument("--every", type=int, default=1)
     parser.add_argument("--sample", type=int, help="how many topics the MIP solvers get")
+    parser.add_argument("--limit", type=float, default=5.0, help="seconds for a MIP solver")
+    parser.add_argument("--rule", action="append", help="only this constraint")
     options = parser.parse_args()
     use_cpu_clock()
     publish(options.part, parts[options.part](options), "../analysis/cover.md")

@@ -202,7 +202,13 @@ def certify(
         run_solver(problem, find_solver(solver).bind(None), time_limit, gap, start=given),
         problem.value(given),
     )
-    own = {"selected": given, "order": given, "value": value, "cost": problem.cost(given), "guarantee": None}
+    own: dict[str, Any] = {
+        "selected": given,
+        "order": given,
+        "value": value,
+        "cost": problem.cost(given),
+        "guarantee": None,
+    }
     if best.value - noise(best.value) <= value:
         return Certified(
             **vars(best) | own | {"upper_bound": best.upper_bound and max(best.upper_bound, value)}

@@ -1,9 +1,9 @@
 """Minimums for groups: the room that must be kept for them while a set grows."""
 
 from collections.abc import Callable, Iterable
+from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
 from optsum.algorithms.heuristics.orderings import Basket
 from optsum.algorithms.problem import Answer, Problem
@@ -28,24 +28,37 @@ class Quotas:
     """A growing set that reserves, in each budget, the cheapest members that each group still needs."""
 
     def __init__(self, problem: Problem, rows: Ints) -> None:
-        space, matrix = problem.space, sparse.csr_array(problem.side_matrix())
-        self.problem, self.rows, self.basket = problem, rows, Basket(problem)
-        is_budget = 2 * np.diff(matrix.indptr) > problem.n
+        self.problem, self.rows, space = problem, rows, problem.space
+        owners, by_row = (
+            np.arange(problem.n).repeat(np.diff(space.starts)),
+            np.argsort(space.rows, kind="stable"),
+        )
+        sizes = np.bincount(space.rows, minlength=len(space.limits))
+        starts = np.append(0, sizes.cumsum())
+        is_budget = 2 * sizes > problem.n
         is_budget[space.rows[space.amounts < 0]] = False
-        self.uses = np.vstack([space.costs, matrix[np.flatnonzero(is_budget)].toarray()])
+        self.uses = np.vstack([space.costs, np.zeros((is_budget.sum(), problem.n))])
+        for uses, row in zip(self.uses[1:], np.flatnonzero(is_budget)):
+            entries = by_row[starts[row] : starts[row + 1]]
+            uses[owners[entries]] = space.amounts[entries]
         limits = np.append(space.capacity, space.limits[is_budget])
         self.slack = limits * (1 + _ROUNDING) - self.uses[:, space.forced].sum(axis=1)
         self.group, self.short = np.full(problem.n, -1), False
+        is_forced = np.bincount(space.forced, minlength=problem.n)
         self.reserved = []  # for each group, a row of ascending amounts for each budget
         for group, row in enumerate(rows):
-            members = matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
-            needed = max(int(-space.limits[row]) - np.isin(space.forced, members).sum(), 0)
+            members = owners[by_row[starts[row] : starts[row + 1]]]
+            needed = max(int(-space.limits[row]) - is_forced[members].sum(), 0)
             free = members[space.allowed[members]]
             self.group[members], self.short = group, self.short or needed > len(free)
             self.reserved.append(np.sort(self.uses[:, free])[:, :needed].tolist())
             self.slack -= np.sum(self.reserved[-1], axis=1)
         self.reserved.append([[] for _ in limits])  # for items in no group
         self.short = self.short or bool((self.slack < 0).any())  # so that no set is feasible
+
+    @cached_property
+    def basket(self) -> Basket:
+        return Basket(self.problem)
 
     def _dearest(self, group: int) -> list[float]:
         return [amounts[-1] if amounts else 0.0 for amounts in self.reserved[group]]

@@ -103,4 +103,5 @@ def counted(count: int, noun: str) -> str:
 
 def place(row: Any) -> str:
     unit = "" if row.unit == "cost" else row.unit
-    return f"{clipped(row.instance, 80)}, {clipped(row.objective, 80)}, budget {row.budget:g} {unit}".strip()
+    aim = "least cost" if math.isnan(row.budget) else f"budget {row.budget:g} {unit}".strip()
+    return f"{clipped(row.instance, 80)}, {clipped(row.objective, 80)}, {aim}"

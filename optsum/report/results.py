@@ -70,6 +70,7 @@ def _record(row: Row) -> tuple[Any, ...]:
             raise ValueError(f"'{name}' must be a JSON object, not {row[name]!r:.40}")
     if row.get("target") is not None:  # a cover is judged as a loss is, by minus its cost
         row = row | {
+            "order": None,
             "value": -_number(row, "cost"),
             "optimum": None if row.get("optimum") is None else -_number(row, "optimum"),
         }

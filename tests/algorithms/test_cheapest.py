@@ -100,5 +100,15 @@ def test_certify_judges_the_given_set():
 
 def test_targets_of_zero_and_of_huge_values():
     """A set worth exactly the target counts, though the search seeks sets above a floor."""
-    assert optsum.cover(Additive([1, 0, 0]), [6, 4, 5], target=0, min_cost=4).selected == [1]
+    assert optsum.cover(Additive([0] * 6), [3, 3, 3, 9, 4, 7], target=0, min_cost=13).cost == 13
+    assert optsum.cover(Additive([0] * 4), [4, 4, 4, 5], target=0, min_cost=5).selected == [3]
     assert optsum.cover(Additive([1e17 / 3] * 3 + [1e17 / 7]), [1, 1, 1, 9], target=1e17).cost == 3
+
+
+def test_cheapest_and_no_cheaper_where_greedy_overshoots():
+    """On a reversed knapsack greedy is often a unit or two too dear, so each refuted budget matters."""
+    for seed in range(60):
+        values, costs = np.random.default_rng(seed).integers(5, 14, (2, 10))
+        assert (
+            optsum.cover(Additive(values), costs, target=37).cost == (SETS @ costs)[SETS @ values >= 37].min()
+        )

@@ -8,7 +8,6 @@ from optsum.algorithms.bounds.lagrangian.rounding import LARGE
 from optsum.algorithms.heuristics import swaps
 from optsum.algorithms.heuristics.greedy import greedy_floor
 from optsum.algorithms.problem import Answer, Problem, Run
-from optsum.algorithms.quotas import quota_rows
 from optsum.algorithms.search import concave
 from optsum.algorithms.search.counts import search_by_count
 from optsum.algorithms.search.knapsack import GLANCE, is_knapsack, knapsack_search
@@ -45,7 +44,7 @@ def prove(problem: Problem, run: Run, hand_over: bool = True) -> Answer:
     if not applies(problem) and not suits(form):
         return by_relaxation(problem, run) if concave.applies(problem) else by_gains(problem, run)
     # A small problem is mostly proven at once, and then greedy's own answer is of no use.
-    floor = greedy_floor(problem, run) if form.size > min(LARGE, HUGE) or len(quota_rows(problem)) else None
+    floor = greedy_floor(problem, run) if form.size > min(LARGE, HUGE) else None
     if floor and _is_long(problem, floor, _LONG if form.size < HUGE else 0):
         return long_search(problem, run, floor)
     if not applies(problem):  # greedy has missed a minimum
@@ -58,6 +57,8 @@ def prove(problem: Problem, run: Run, hand_over: bool = True) -> Answer:
     if answer.proven:
         return answer
     floor = floor or greedy_floor(problem, run)
+    if not problem.space.packing:  # the search's own greedy keeps no room for a minimum
+        search.offer(floor.selected)
     answer = floored(problem, answer, floor)
     # A shallow search is at its best under subgradient steps, and grows more slowly than a MIP solver's.
     allowance = _EFFORT * entries * max(_LONG / max(len(answer.selected or ()), 6), 1.0) ** 3
