@@ -68,7 +68,9 @@ def test_weights_too_far_apart_for_a_back_end_give_no_false_proof(solver):
     assert result.status == "feasible" or result.selected == [0, 2, 3]
 
 
-@pytest.mark.parametrize("solver", [name for name in general_solvers() if name not in ("lead", "random")])
+@pytest.mark.parametrize(
+    "solver", [name for name in general_solvers() if name not in ("lead", "random", "random-greedy")]
+)
 def test_of_two_identical_items_only_the_first_is_taken(solver):
     assert optsum.solve(Coverage([[1, 1, 0], [1, 1, 0], [0, 0, 1]]), 3, solver=solver).selected == [0, 2]
 

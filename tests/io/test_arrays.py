@@ -29,7 +29,7 @@ def test_a_matrix_is_facility_location(read, tmp_path, name, write):
 def test_only_a_plain_similarity_goes_without_its_name(read, tmp_path, matrix, doubt):
     """Embeddings and distances are not taken for similarities unless the file says so."""
     np.save(tmp_path / "a.npy", matrix)
-    np.savez(tmp_path / "b.npz", vectors=matrix)
+    np.savez(tmp_path / "b.npz", numbers=matrix)
     np.savez(tmp_path / "c.npz", similarity=matrix)
     bare, misnamed, named = read("")
     assert doubt in bare and doubt in misnamed and (named.numeric["similarity"] == matrix).all()

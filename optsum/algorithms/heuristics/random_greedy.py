@@ -9,24 +9,27 @@ from optsum.algorithms.problem import Answer, Problem, Run, Space
 from optsum.algorithms.queue import density
 from optsum.jit.compiled import run_kernel
 from optsum.jit.kernel import Floats, Ints
-from optsum.jit.timer import expired, new_timer
+from optsum.jit.timer import expired, interrupted, new_timer
 
 
 def follow_draws(kernel: Any, space: Space, state: Floats, draws: Ints, deadline: float) -> tuple[Ints, bool]:
     """Each round takes the item of the drawn rank, if it gains. Also tells whether time ran out."""
     partial, timer, keys = begin(kernel, space, state), new_timer(deadline), np.empty(len(space.costs))
     for rank in draws:
+        keys[:] = 0.0
         for item in range(len(keys)):
             if expired(timer):
-                return partial.items[: partial.size[0]], True
+                break
             gain = kernel.gain(partial.state, item) if fits(space, partial, item, space.limits) else 0.0
             keys[item] = density(gain, space.costs[item])
-        for _ in range(rank):
+        for _ in range(0 if interrupted(timer) else rank):
             keys[keys.argmax()] = 0.0
         item = int(keys.argmax())
         if keys[item] > 0:
             push(kernel, space, partial, item, kernel.gain(partial.state, item))
-    return partial.items[: partial.size[0]], False
+        if interrupted(timer) or (rank == 0 and keys[item] <= 0):
+            break
+    return partial.items[: partial.size[0]], interrupted(timer)
 
 
 def random_greedy(problem: Problem, run: Run) -> Answer:
@@ -35,5 +38,8 @@ def random_greedy(problem: Problem, run: Run) -> Answer:
     room = space.capacity - problem.cost(space.forced)
     rounds = int((np.sort(problem.costs[space.allowed]).cumsum() <= room).sum())
     draws = np.random.default_rng(run.seed).integers(max(rounds, 1), size=rounds)
+    draws = np.append(
+        draws, np.zeros_like(draws)
+    )  # greedy then fills what blank draws left, which cannot lose
     items, timed_out = run_kernel(follow_draws, form.kernel, space, form.start(), draws, run.hard_deadline)
     return Answer(items.tolist(), timed_out=timed_out)
