@@ -198,20 +198,13 @@ def certify(
         budget = free.cost(free.checked_set(selected, "selected"))
     problem = _problem(objective, budget, costs, constraints)
     given = problem.checked_set(selected, "selected")
-    best, value = (
-        run_solver(problem, find_solver(solver).bind(None), time_limit, gap, start=given),
-        problem.value(given),
-    )
-    own: dict[str, Any] = {
-        "selected": given,
-        "order": given,
-        "value": value,
-        "cost": problem.cost(given),
-        "guarantee": None,
-    }
-    if best.value - noise(best.value) <= value:
-        return Certified(
-            **vars(best) | own | {"upper_bound": best.upper_bound and max(best.upper_bound, value)}
-        )
-    note = f"{best.note} The set in `better` is worth {best.value:.6g}.".strip()
-    return Certified(**vars(best) | own | {"status": "feasible", "note": note}, better=best)
+    best = run_solver(problem, find_solver(solver).bind(None), time_limit, gap, start=given)
+    result = Certified(**vars(best))
+    result.selected, result.order, result.guarantee = given, given, None
+    result.value, result.cost = problem.value(given), problem.cost(given)
+    if best.value - noise(best.value) > result.value:
+        result.status, result.better = "feasible", best
+        result.note = f"{best.note} The set in `better` is worth {best.value:.6g}.".strip()
+    elif best.upper_bound is not None:
+        result.upper_bound = max(best.upper_bound, result.value)
+    return result
