@@ -73,7 +73,7 @@ def answering(monkeypatch, *sets, finished=True):
     """The back end calls these sets optimal in turn, and then runs out of time."""
     answers = iter(sets)
 
-    def call(function, arguments, seconds, meanwhile):
+    def call(function, arguments, seconds, meanwhile=None):
         if function is backends.load:
             return None
         if (values := next(answers, None)) is None:
@@ -115,7 +115,7 @@ def test_a_set_just_over_the_budget_is_cut_off_alone():
 def test_a_killed_pulp_leaves_no_files(monkeypatch, tmp_path):
     """Its files are in a folder that the parent removes."""
 
-    def killed(function, arguments, seconds, meanwhile):
+    def killed(function, arguments, seconds, meanwhile=None):
         if function is backends.solve:
             Path(arguments[-1], "program.mps").write_text("half")
             raise TimeoutError
