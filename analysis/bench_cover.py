@@ -84,8 +84,8 @@ def _in_this_process(function, arguments, _seconds, meanwhile=None):
     """Run a back end where its CPU time can be read. It stops by the wall clock, so it gets longer."""
     if function is not backends.solve:
         return function(*arguments)
-    (backend, program, seconds, folder), began = arguments, time.process_time()
-    outcome = function(backend, program, 3 * seconds, folder)
+    (backend, program, seconds, *rest), began = arguments, time.process_time()
+    outcome = function(backend, program, 3 * seconds, *rest)
     return outcome._replace(seconds=min(outcome.seconds, time.process_time() - began))
 
 

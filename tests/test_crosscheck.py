@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from analysis.crosscheck import case_of, false_claim, verdicts
+from analysis.crosscheck import case_of, check, false_claim, verdicts
 from analysis.random_problems import KINDS, random_case
 from optsum.algorithms.result import Result
 
@@ -20,6 +20,12 @@ def test_no_solver_makes_a_false_claim():
             allowed = ("proven",) if solver == "exact" else ("proven", "unproven", "skipped")
             assert verdict.word in allowed, (seed, kind, solver, verdict)
     assert kinds == set(KINDS)
+
+
+@pytest.mark.parametrize(("seed", "solver"), [(72898, "scip"), (79175, "exact")])
+def test_cases_that_the_long_run_found(seed, solver):
+    """SCIP's conflict analysis cut off an optimum, and a bound that met greedy's value gave no proof."""
+    assert check(case_of(seed)[1], solver).word == "proven"
 
 
 @pytest.mark.parametrize(

@@ -48,8 +48,8 @@ def load(backend: str) -> None:
     __import__(_MODULES.get(backend, "ortools.math_opt.python.mathopt"))
 
 
-def solve(backend: str, program: Arrays, seconds: float, folder: str | None) -> Outcome:
-    """`folder` is for the files of a back end that needs some."""
+def solve(backend: str, program: Arrays, seconds: float, wary: bool, folder: str | None) -> Outcome:
+    """If `wary`, steps that have erred are off. `folder` is for the files of a back end that needs some."""
     deadline = time.perf_counter() + min(seconds, 1e6)
     try:
         if backend == "cbc":
@@ -58,7 +58,7 @@ def solve(backend: str, program: Arrays, seconds: float, folder: str | None) -> 
             return _cp_sat(program, deadline)
         if backend == "pulp":
             return _pulp(program, deadline, folder)
-        return _mathopt(backend, program, deadline)
+        return _mathopt(backend, program, deadline, wary)
     except Exception as error:
         # OR-Tools can fail again while it reports a failure; the first one is the cause.
         raise SolverError(f"{backend} failed on the integer program: {error.__context__ or error}") from None
@@ -94,7 +94,7 @@ def _cbc(program: Arrays, deadline: float) -> Outcome:
     return Outcome(values, bound, finished, seconds)
 
 
-def _mathopt(backend: str, program: Arrays, deadline: float) -> Outcome:
+def _mathopt(backend: str, program: Arrays, deadline: float, wary: bool) -> Outcome:
     from ortools.math_opt import model_pb2
     from ortools.math_opt.python import mathopt
 
@@ -121,6 +121,8 @@ def _mathopt(backend: str, program: Arrays, deadline: float) -> Outcome:
     )
     if backend == "highs":
         parameters.highs.int_options["threads"] = 1
+    elif wary:  # together these have cut off the optimum of a program with ten items
+        parameters.gscip.bool_params.update({"conflict/enable": False, "misc/allowstrongdualreds": False})
     kind = mathopt.SolverType.HIGHS if backend == "highs" else mathopt.SolverType.GSCIP
     result = mathopt.solve(model, kind, params=parameters)
     reason, seconds = result.termination.reason.name, result.solve_time().total_seconds()

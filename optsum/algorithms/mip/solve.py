@@ -115,7 +115,8 @@ class CutLoop:
         needs_files = self.backend == "pulp"
         with TemporaryDirectory(ignore_cleanup_errors=True) if needs_files else nullcontext() as folder:
             seconds = self.run.remaining
-            arguments = (self.backend, scaling.as_arrays(program), seconds, folder)
+            wary = self.rounding is not Rounding.NONE  # benchmarks time a back end as it comes
+            arguments = (self.backend, scaling.as_arrays(program), seconds, wary, folder)
             outcome = isolation.call(backends.solve, arguments, seconds + _GRACE, meanwhile=clock.now)
         self.seconds += outcome.seconds
         selected, bound = None, outcome.bound

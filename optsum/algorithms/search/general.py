@@ -145,7 +145,7 @@ def settled(problem: Problem, run: Run, answer: Answer) -> bool:
     """Whether to stop: proven, out of time, or within the gap."""
     if answer.proven or run.remaining <= 0:
         return True
-    if answer.selected is None:
+    if answer.selected is None or not run.gap:
         return False
     value = problem.value(answer.selected)
     return math.isfinite(value) and answer.bound - value <= run.gap * abs(value) * (1 + 1e-9)
