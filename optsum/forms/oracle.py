@@ -126,7 +126,7 @@ class Oracle(Form):
         return np.append(np.zeros(self.n), self.empty_value)
 
     def check_claims(self, deadline: float) -> None:
-        if not self._unchecked:
+        if not self._unchecked or clock.now() > deadline:
             return
         for members, first, second in self._probes():
             sets, values = [members + more for more in ([], [first], [second], [first, second])], []
