@@ -66,6 +66,15 @@ def test_a_certificate_holds_for_every_set(family, any_core):
         assert (case.values <= top - case.sets @ penalties + SLACK).all()
 
 
+@pytest.mark.parametrize("any_core", ["a sample"], indirect=True)
+def test_a_samples_certificate_holds_at_any_prices_of_side_constraints(any_core):
+    case = branching_case(1, "facility location", 12, 4, "groups")
+    core = solved_core(case)
+    core.relaxation._bound.lines.slopes[-3:] = 20.0
+    top, penalties, _ = core.certificate()
+    assert core.sampled and (case.values <= top - case.sets @ penalties + SLACK).all()
+
+
 def test_the_relaxation_is_solved():
     """Against HiGHS on the textbook linear program."""
     n, count = 40, 7
