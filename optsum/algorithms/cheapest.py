@@ -67,7 +67,8 @@ def _cost_unit(costs: np.ndarray) -> float:
 
 def _elements(problem: Problem) -> sparse.csc_array | None:
     """Items by elements, if the largest value takes just one of certain items in each column."""
-    space, form = problem.space, problem.form.separable if applies(problem) or problem.form.merges else None
+    space = problem.space
+    form = problem.form.separable if applies(problem) or problem.form.merges else None
     if form is None or len(space.limits) or form.additive.any() or (form.shapes > MAX).any():
         return None
     usable = space.allowed.copy()
@@ -172,9 +173,8 @@ class _Hunt:
         return finding  # type: ignore[return-value]
 
     def _judge(self, answer: Answer, budget: float) -> Finding:
-        fits = answer.selected is not None and self.problem.cost(answer.selected) <= budget * (
-            1 + _CHEAPER / 2
-        )
+        most = budget * (1 + _CHEAPER / 2)
+        fits = answer.selected is not None and self.problem.cost(answer.selected) <= most
         if fits and self.offer(answer.selected):
             return "reached"
         if answer.proven and (fits or answer.selected is None) or answer.bound < self.target - self.spare / 2:
@@ -226,10 +226,8 @@ def _target(problem: Problem, share: float | None, target: float | None) -> tupl
         raise NotApplicable("a cover needs a monotone objective; for an Oracle, pass monotone=True")
     most = form.value([*space.forced.tolist(), *np.flatnonzero(space.allowed).tolist()])
     if target is None:
-        if (
-            not isinstance(share := 1.0 if share is None else share, int | float | np.number)
-            or not 0 <= share <= 1
-        ):
+        share = 1.0 if share is None else share
+        if not isinstance(share, int | float | np.number) or not 0 <= share <= 1:
             raise InputError(f"the share must lie between 0 and 1, not {share!r}")
         return float(most - (1 - share) * (most - form.empty_value)), most
     if share is not None or not isinstance(target, int | float | np.number) or not math.isfinite(target):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from optsum.forms.base import Form, Sum
+from optsum.forms.base import Form, summands
 from optsum.jit.kernel import Floats, Ints
 
 _SHOWN = ("selected", "value", "cost", "status", "upper_bound", "guarantee", "seconds")
@@ -62,7 +62,7 @@ class Result:
     def _served(self) -> tuple[Ints | None, Floats | None]:
         """Of a sum, the first term that is facility location counts, without its factor."""
         form = vars(self)["form"]
-        for _, term in form.terms if isinstance(form, Sum) else [(1.0, form)]:
+        for _, term in summands(form):
             if term is not None and (view := term.facilities):
                 holders = view.ranking(self.selected, 1)[1][0, view.is_max]
                 totals: np.ndarray = np.bincount(holders + 1, view.weights[view.is_max], view.n + 1)

@@ -19,7 +19,7 @@ from optsum.algorithms.tidy import tidy
 from optsum.algorithms.tolerance import NOISE, noise
 from optsum.algorithms.watch import Stopped, Watch
 from optsum.errors import Singular, SolverError
-from optsum.forms.base import Form, Scaled, Sum
+from optsum.forms.base import Form, Scaled, summands
 from optsum.forms.entropy import Entropy
 from optsum.forms.functions import Additive
 from optsum.jit import clock
@@ -127,7 +127,7 @@ def _drowned(form: Form, selected: list[int], value: float) -> bool:
     doubt = NOISE * abs(form.empty_value)
     if doubt <= _LOSS_PRECISION * abs(value):
         return False
-    terms = form.terms if isinstance(form, Sum) else [(1.0, form)]
+    terms = summands(form)
     loss = sum(abs(weight * term.value(selected)) for weight, term in terms if term.is_loss)
     if doubt <= _LOSS_PRECISION * loss or loss <= min(doubt, NOISE):
         return False
@@ -150,8 +150,7 @@ def _answer(problem: Problem, solver: Solver, run: Run) -> Answer:
         return _repaired(problem, run, answer) if stuck and answer.repairable else answer
     if answer.selected is None:
         # A search passes over singular sets, so only a repair tells whether the constraints are at fault.
-        terms = problem.form.terms if isinstance(problem.form, Sum) else [(1.0, problem.form)]
-        has_singular_sets = any(isinstance(term, Entropy) for _, term in terms)
+        has_singular_sets = any(isinstance(term, Entropy) for _, term in summands(problem.form))
         return _repaired(problem, run, answer._replace(bound=math.inf)) if has_singular_sets else answer
     selected, finished = tidy(problem, answer.selected, max(run.hard_deadline, clock.now() + _TIDY_GRACE))
     return answer._replace(selected=selected, timed_out=not finished)

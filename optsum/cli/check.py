@@ -51,8 +51,10 @@ def command(
             continue
         run.violated |= bool(row["counterexamples"])
         if not run.wants_rows:
-            texts.append(f"{row['instance']}, {row['objective']}, {row['explanation']}\n\n")
-            if not run.out:
-                run.write(texts.pop())
+            text = f"{row['instance']}, {row['objective']}, {row['explanation']}\n\n"
+            if run.out:
+                texts.append(text)
+            else:
+                run.write(text)
     if texts:
         run.write("".join(texts))

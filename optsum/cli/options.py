@@ -97,13 +97,13 @@ limits = together(
     ),
     seed,
 )
-# Those that mean the same for sentences and for a table's rows.
 cover = option(
     "--cover",
     type=click.FloatRange(0, 1),
     metavar="SHARE",
     help="In place of a budget: the cheapest selection with this share of the value of all items.",
 )
+# The constraints that mean the same for sentences and for a table's rows.
 item_constraints = together(
     option(
         "--include", multiple=True, callback=_indices, metavar="I,J", help="Items that must be in, from 0."

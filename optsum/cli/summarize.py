@@ -36,7 +36,7 @@ def _text(row: Row) -> str:
 
 @click.command()
 @click.argument("path")
-@options.objective("salience")
+@options.objective("salience; concepts with --cover")
 @options.solver("exact")
 @options.budget()
 @options.cover

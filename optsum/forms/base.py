@@ -175,11 +175,7 @@ class Sum(Form):
     terms: Terms  # none of them is a sum
 
     def _remember(self, parts: Terms) -> None:
-        self.terms = [
-            (weight * share, term)
-            for weight, form in parts
-            for share, term in (form.terms if isinstance(form, Sum) else [(1.0, form)])
-        ]
+        self.terms = [(weight * share, term) for weight, form in parts for share, term in summands(form)]
         self.note = " ".join(dict.fromkeys(form.note for _, form in parts if form.note))
         self.details = _all_details(parts)
         self.is_loss = any(form.is_loss and weight > 0 for weight, form in parts)
@@ -214,6 +210,11 @@ class Sum(Form):
                 f"{' + '.join(map(str, taken))}; put their rows side by side, or add f.given(a) + g.given(b)"
             )
         return [seen] * len(widths)
+
+
+def summands(form: Form) -> Terms:
+    """The weighted functions that were added up to make this one; itself, if it is no sum."""
+    return form.terms if isinstance(form, Sum) else [(1.0, form)]
 
 
 def _all_details(parts: Terms) -> dict[str, Any] | None:

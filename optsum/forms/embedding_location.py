@@ -90,7 +90,7 @@ class EmbeddingFacilityLocation(Form):
     def _seen_rows(self, seen: Any) -> sparse.csr_array:
         """From embeddings, one row: the best cosines. Rows of n cosines pass as they are."""
         rows = seen if sparse.issparse(seen) else as_array(seen, "seen")
-        if rows.shape[1:] == (self.n,) != (self.row_width,):
+        if rows.shape[1:] == (self.n,) and self.n != self.row_width:
             return as_rows(rows, self.n)
         tiles = _cosines(unit_rows(super()._seen_rows(rows).toarray()), self.units)
         best = tiles.best_few(np.arange(tiles.n), 1)[0][0]

@@ -12,7 +12,7 @@ from optsum.forms.shapes import MAX
 from optsum.forms.tiles import Tiles, loop
 from optsum.jit.kernel import Flags, Floats, Ints
 
-MOST_STORED = 1 << 22  # entries worked out in advance, for the algorithms that go item by item
+MOST_STORED = 1 << 22  # entries; above this, algorithms that can work on lists do so
 _PROBES = 64
 
 

@@ -17,7 +17,7 @@ from optsum.forms.shapes import MAX
 from optsum.forms.tiles import Tiles
 from optsum.jit.kernel import Floats
 
-_MOST_STORED = 1 << 25  # entries, for an algorithm that can only go item by item
+_MOST_STORED = 1 << 25  # entries; up to this, the kernel and the integer program get the whole matrix
 _BATCH = 64
 
 

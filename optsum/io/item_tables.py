@@ -67,10 +67,8 @@ def table_of(data: Any) -> ItemTable:
     """
     if isinstance(data, Mapping):
         columns = {str(name): _column(column, str(name)) for name, column in data.items()}
-        if (
-            len(sizes := {np.shape(own)[0] if sparse.issparse(own) else len(own) for own in columns.values()})
-            != 1
-        ):
+        sizes = {np.shape(own)[0] if sparse.issparse(own) else len(own) for own in columns.values()}
+        if len(sizes) != 1:
             raise InputError("a dictionary of columns needs one or more of them, all of one length")
         return ItemTable(columns, sizes.pop())
     if hasattr(data, "iloc"):

@@ -55,10 +55,7 @@ def _tokens(case: Case, settings: MetricSettings) -> list[list[str]]:
 
 def _soft_counts(summary: list[Ngram], reference: list[Ngram], table: dict[str, np.ndarray]) -> list[float]:
     """The hits and size of the reference, then of the summary."""
-    return [
-        *(_hits(reference, summary, table), len(reference)),
-        *(_hits(summary, reference, table), len(summary)),
-    ]
+    return [_hits(reference, summary, table), len(reference), _hits(summary, reference, table), len(summary)]
 
 
 def _hits(wanted: list[Ngram], offered: list[Ngram], table: dict[str, np.ndarray]) -> float:

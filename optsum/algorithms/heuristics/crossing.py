@@ -17,9 +17,8 @@ def crossed(problem: Problem, own: Sequence[int], other: Sequence[int]) -> list[
     facilities, n = problem.form.facilities, problem.n
     assert facilities is not None
     ([before], [leaving]), ([after], [entering]) = (facilities.ranking(items, 1) for items in (own, other))
-    change = np.bincount(other, minlength=n + 1) - np.bincount(
-        own, minlength=n + 1
-    )  # the last stands for no item
+    # The last place stands for no item.
+    change = np.bincount(other, minlength=n + 1) - np.bincount(own, minlength=n + 1)
     linked = (change[leaving] != 0) & (change[entering] != 0)
     links = sparse.coo_array((np.ones(linked.sum()), (leaving[linked], entering[linked])), (n + 1, n + 1))
     count, regions = connected_components(links, directed=False)

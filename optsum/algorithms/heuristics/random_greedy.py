@@ -38,8 +38,7 @@ def random_greedy(problem: Problem, run: Run) -> Answer:
     room = space.capacity - problem.cost(space.forced)
     rounds = int((np.sort(problem.costs[space.allowed]).cumsum() <= room).sum())
     draws = np.random.default_rng(run.seed).integers(max(rounds, 1), size=rounds)
-    draws = np.append(
-        draws, np.zeros_like(draws)
-    )  # greedy then fills what blank draws left, which cannot lose
+    # Rank 0 is a greedy step. These fill the room left by draws that took nothing, which cannot lose.
+    draws = np.append(draws, np.zeros_like(draws))
     items, timed_out = run_kernel(follow_draws, form.kernel, space, form.start(), draws, run.hard_deadline)
     return Answer(items.tolist(), timed_out=timed_out)

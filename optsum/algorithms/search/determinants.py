@@ -76,7 +76,7 @@ def _branch_and_bound(form: Determinant | DOptimal, problem: Problem, run: Run) 
     if _value(problem, answer) == -math.inf and exchange.applies(problem) and not answer.timed_out:
         raise Singular(f"every set within a budget of {problem.budget:g} has a determinant of 0")
     if math.comb(problem.n, min(minors.most_that_fit(problem), problem.n // 2, 20)) <= _FEW_SETS:
-        answer = quick_search(problem, run)
+        answer = quick_search(problem, run, answer)
         if settled(problem, run, answer):
             return answer
     if not settled(problem, run, answer):

@@ -23,7 +23,7 @@ from optsum.forms.oracle import Oracle
 _FIRST_EFFORT, _EFFORT = 300, 3e4
 _LEAST_WORK, _MOST_WORK = 5e6, 2e9  # under those steps, where the search for long selections can take over
 _LONG = 30  # items
-_DENSE, HUGE, _HUGE_FOR_GREEDY = 20_000, 1e7, 1e8  # entries
+_DENSE, HUGE, _HUGE_FOR_GREEDY = 20_000, 1e7, 1e8  # entries; the cross-check lowers HUGE
 QUICK_WORK = 1e5  # gains
 _MOST_BY_GAINS, _MOST_ENUMERATED = 1000, 50  # items, in a quick search
 
@@ -108,9 +108,8 @@ def by_gains(problem: Problem, run: Run, prune: bool = True) -> Answer:
     return floored(problem, marginal_search(problem, run, floor.selected, prune), floor)
 
 
-def quick_search(problem: Problem, run: Run) -> Answer:
+def quick_search(problem: Problem, run: Run, floor: Answer) -> Answer:
     """The marginal search, or on few items enumeration, for about as long as a relaxation takes to set up."""
-    floor = greedy_floor(problem, run)
     if problem.n > (_MOST_BY_GAINS if problem.form.bounded else _MOST_ENUMERATED):
         return floor
     work = QUICK_WORK * (1 + (problem.n / 80) ** 2)
@@ -119,7 +118,7 @@ def quick_search(problem: Problem, run: Run) -> Answer:
 
 def by_relaxation(problem: Problem, run: Run) -> Answer:
     """Branch and bound under the concave bound, for a sum to which that applies."""
-    floor = quick_search(problem, run)
+    floor = quick_search(problem, run, greedy_floor(problem, run))
     if settled(problem, run, floor):
         return floor
     if problem.count is None and any(

@@ -15,6 +15,7 @@ from optsum.algorithms.bounds.concave.pair_parts import (
 )
 from optsum.algorithms.bounds.concave.pairs import MOST_ROWS, PairsPart
 from optsum.algorithms.bounds.units import common_unit
+from optsum.algorithms.heuristics.greedy import greedy_floor
 from optsum.algorithms.heuristics.pair_swaps import swap_pairs
 from optsum.algorithms.problem import Answer, Problem, Run
 from optsum.algorithms.search.concave import concave_search
@@ -73,7 +74,7 @@ def pair_search(form: Pairs, problem: Problem, run: Run) -> Answer:
         return by_gains(problem, run)
     if isinstance(form, MaxSumDiversity) and problem.count is None:
         return by_relaxation(problem, run)
-    answer = quick_search(problem, run)
+    answer = quick_search(problem, run, greedy_floor(problem, run))
     if settled(problem, run, answer):
         return answer
     unit, swapping = _unit(form), isinstance(form, MaxSumDiversity) and problem.only_count_binds

@@ -14,8 +14,9 @@ from optsum.jit.kernel import Floats
 
 # What a heuristic gets for a unit of the search's work. A swap's visit to an entry takes five of those.
 _KICK_WORK, _COVERING_WORK = 0.015, 0.4
-_DIVE_WORK = 2000  # of the search, for which there is a dive on a core of one entry
-_MOST_DIVES, _MANY = 4, 30  # at a time, and the chosen items from which sets differ region by region
+_DIVE_WORK = 2000  # a dive is made for this much of the search's work on each of the core's entries
+_MOST_DIVES = 4  # at a time
+_MANY = 30  # with at least so many items chosen, good sets differ region by region
 
 
 class Polisher:
